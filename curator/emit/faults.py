@@ -1,0 +1,25 @@
+"""How the logger reports its own trouble without raising into the application."""
+
+import sys
+import warnings
+from contextlib import suppress
+
+
+def warn(problem: str) -> None:
+    message = f"curator: {problem}"
+    try:
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    except RuntimeWarning:  # the application turns warnings into errors
+        with suppress(Exception):
+            print(message, file=sys.stderr)
+
+
+def exception_text(error: BaseException) -> str:
+    try:
+        return str(error)
+    except Exception:
+        return "<unprintable>"
+
+
+def warn_of(what: str, error: BaseException) -> None:
+    warn(f"{what}: {type(error).__name__}: {exception_text(error)}")

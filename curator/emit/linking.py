@@ -1,0 +1,111 @@
+"""`link_logs`: puts the current activity on ordinary log records.
+
+It wraps two methods of `logging` itself, not the handlers that exist today. So it also covers
+handlers made later and those behind a `QueueListener`, and an application's `extra=` cannot
+clash with the field, as it does with one set by a record factory.
+"""
+
+import json
+import logging
+import queue
+import sys
+from functools import wraps
+from typing import Any
+
+from curator.emit.context import current_activity
+from curator.model.line import LINK_FIELD, MARKER, link_suffix
+
+_MARK = "__curator_activity__"
+_MAX_CAUSES = 16
+_linked = False
+
+
+def link_logs() -> None:
+    """Link every record made inside an activity to it. Calling this again is harmless."""
+    global _linked
+    if _linked:
+        return
+    _linked = True
+    make_record, format_record = logging.Logger.makeRecord, logging.Handler.format
+
+    @wraps(make_record)
+    def make_linked_record(*args: Any, **kwargs: Any) -> logging.LogRecord:
+        record = make_record(*args, **kwargs)
+        if LINK_FIELD not in record.__dict__ and (activity := _activity_of(record)):
+            record.__dict__[LINK_FIELD] = activity
+        return record
+
+    @wraps(format_record)
+    def format_linked_record(self: logging.Handler, record: logging.LogRecord) -> Any:
+        formatted = format_record(self, record)
+        activity = record.__dict__.get(LINK_FIELD)
+        if not activity or _formats_again_here(self):
+            return formatted
+        return _with_link(formatted, str(activity))
+
+    logging.Logger.makeRecord = make_linked_record  # type: ignore[method-assign]
+    logging.Handler.format = format_linked_record  # type: ignore[method-assign]
+
+
+def mark_exception(error: BaseException, activity: str, started: int) -> None:
+    """Remember the innermost activity that the exception came out of."""
+    marks = getattr(error, "__dict__", {})
+    # An older mark is from an earlier attempt that raised the same object.
+    if marks.get(_MARK, ("", -1))[1] < started:
+        marks[_MARK] = (activity, started)
+
+
+def _activity_of(record: logging.LogRecord) -> str | None:
+    error = record.exc_info[1] if isinstance(record.exc_info, tuple) else None
+    if error is None and (error := sys.exception()) is not None:
+        arguments = record.args if isinstance(record.args, tuple) else ()
+        if not any(logged is error for logged in (record.msg, *arguments)):
+            error = None
+    if error is not None and (activity := _activity_that_raised(error)):
+        return activity
+    step = current_activity()
+    if step is None or (type(record.msg) is str and record.msg.startswith(MARKER)):
+        return None
+    return step.id
+
+
+def _activity_that_raised(error: BaseException | None) -> str | None:
+    for _ in range(_MAX_CAUSES):
+        if mark := getattr(error, "__dict__", {}).get(_MARK):
+            return str(mark[0])
+        if (error := getattr(error, "__cause__", None)) is None:
+            break
+    return None
+
+
+def _formats_again_here(handler: logging.Handler) -> bool:
+    """A `QueueHandler` makes its text the message, which a listener in this process formats."""
+    handlers = sys.modules.get("logging.handlers")
+    return (
+        handlers is not None
+        and isinstance(handler, handlers.QueueHandler)
+        and isinstance(handler.queue, queue.Queue | queue.SimpleQueue)
+    )
+
+
+def _with_link(formatted: Any, activity: str) -> Any:
+    if not isinstance(formatted, str):
+        return {LINK_FIELD: activity} | formatted if isinstance(formatted, dict) else formatted
+    if formatted[:1] == "{" and (linked := _json_with_link(formatted, activity)):
+        return linked
+    first, newline, rest = formatted.partition("\n")
+    suffix = link_suffix(activity)
+    return formatted if suffix in first else first + suffix + newline + rest
+
+
+def _json_with_link(text: str, activity: str) -> str | None:
+    """None if the text is not a JSON object."""
+    field = f'"{LINK_FIELD}":'
+    if field in text:
+        return text
+    try:
+        has_members = bool(json.loads(text))
+    except (ValueError, RecursionError):
+        return None
+    members, _, trailing = text.rpartition("}")
+    return f"{members}{',' if has_members else ''}{field}{json.dumps(activity)}}}{trailing}"

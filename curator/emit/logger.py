@@ -1,0 +1,123 @@
+"""`ProvenanceLogger`."""
+
+import logging
+import os
+import socket
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import EllipsisType
+from typing import Any
+
+from curator.emit.faults import warn_of
+from curator.emit.producer import Producer
+from curator.emit.redaction import Redact, redacted
+from curator.emit.serializer import ProvJsonSerializer, Serializer
+from curator.emit.step import Entities, Service, Step
+from curator.model.edges import Edge, Record
+from curator.model.line import LOGGER_SUFFIX, MAX_LINE_BYTES, escaped_size
+from curator.model.vertices import Vertex
+
+# Room for the marker and the words before the document, a signature included.
+_MAX_DOCUMENT_BYTES = MAX_LINE_BYTES - 160
+
+
+class ProvenanceLogger:
+    """Writes PROV records through `log`'s child `prov`, and so through `log`'s handlers.
+
+    `service` defaults to the logger's name. `redact(name, value)` sees each attribute value and
+    returns what to write in its place, or None for nothing. Logging never raises: trouble is
+    reported as a RuntimeWarning.
+    """
+
+    def __init__(
+        self,
+        log: "logging.Logger | logging.LoggerAdapter[Any]",
+        serializer: Serializer | None = None,
+        *,
+        service: str | None = None,
+        level: int | str = logging.INFO,
+        redact: Redact | None = None,
+    ) -> None:
+        while isinstance(log, logging.LoggerAdapter):
+            log = log.logger
+        self._log = log.getChild(LOGGER_SUFFIX)
+        self._log.setLevel(level)
+        self._level = self._log.level
+        self._serializer = serializer or ProvJsonSerializer()
+        self._redact = redact
+        self._service = Service(service or _service_name(log), socket.gethostname(), self.log)
+        self._producer = self._new_producer()
+
+    def log(self, *records: Record, bundle: Vertex | str | None = None) -> None:
+        """Write these vertices and edges, in as few lines as the size limit allows."""
+        if self._producer.pid != os.getpid() or self._producer.closed:
+            self._producer = self._new_producer()
+        if records:
+            self._write(records, bundle)
+
+    def activity(
+        self,
+        name: str,
+        *,
+        used: Entities = (),
+        attributes: Mapping[str, object] | None = None,
+        parent: Step | str | EllipsisType | None = ...,
+        id: str | None = None,
+    ) -> Step:
+        """A step to run with `with`, as a decorator, or between `start()` and `end()`.
+
+        It nests in the current activity, unless `parent` gives another, an id, or None.
+        """
+        if callable(name):
+            raise TypeError('activity needs a name: write @prov.activity("name")')
+        return Step(self._service, name, used, attributes, parent, id)
+
+    def close(self) -> None:
+        """Write the last line. This also happens at exit."""
+        self._producer.close()
+
+    def _new_producer(self) -> Producer:
+        return Producer(self._log, self._level, self._serializer.serialize(()))
+
+    def _write(self, records: Sequence[Record], bundle: Vertex | str | None) -> None:
+        try:
+            if bundle is not None:
+                records = [_in_bundle(record, bundle) for record in records]
+            if self._redact:
+                records = [redacted(record, self._redact) for record in records]
+            for document in self._documents(records):
+                self._producer.write(document)
+        except Exception as error:
+            warn_of("provenance was not logged", error)
+
+    def _documents(self, records: Sequence[Record]) -> list[str]:
+        try:
+            document = self._serializer.serialize(records)
+        except Exception as error:
+            if len(records) == 1:
+                warn_of("a provenance record was not logged", error)
+                return []
+            parts = 2  # halve until the bad record stands alone
+        else:
+            if len(document) * 2 <= _MAX_DOCUMENT_BYTES or len(records) == 1:
+                return [document]
+            parts = -(-escaped_size(document) // _MAX_DOCUMENT_BYTES)
+            if parts == 1:
+                return [document]
+        size = max(len(records) // parts, 1)
+        pieces = (records[start : start + size] for start in range(0, len(records), size))
+        return [document for piece in pieces for document in self._documents(piece)]
+
+
+def _service_name(log: logging.Logger) -> str:
+    if log.name in ("root", "__main__") and sys.argv:
+        return Path(sys.argv[0]).stem or log.name
+    return log.name
+
+
+def _in_bundle(record: Record, bundle: Vertex | str) -> Record:
+    id = bundle.id if isinstance(bundle, Vertex) else str(bundle)
+    if isinstance(record, Edge):
+        return record.stated_in(frozenset({id}))
+    return Vertex(record.id, frozenset((kind, id) for kind in record.kinds), record.attributes)

@@ -1,0 +1,105 @@
+"""The records that join an activity to those nested in it. docs/line-format.md has the rules."""
+
+import os
+import threading
+from collections.abc import Sequence
+
+from curator.model.edges import Record
+from curator.model.relations import WasInfluencedBy, WasInformedBy, WasStartedBy
+from curator.model.vertices import Entity
+from curator.model.vocabulary import CHECKPOINT, LABEL
+
+_lock = threading.RLock()
+
+
+def _replace_lock() -> None:
+    global _lock
+    _lock = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    # Another thread may hold the lock at the moment of a fork.
+    os.register_at_fork(after_in_child=_replace_lock)
+
+
+class _Chain:
+    """Checkpoint entities, each standing for all that came before it.
+
+    Pointing at the latest one, instead of at everything so far, keeps the graph linear in size.
+    """
+
+    def __init__(self, label: str) -> None:
+        self._label = label
+        self.latest: str | None = None
+        self.waiting: list[str] = []
+
+    def checkpoint(self, records: list[Record]) -> str | None:
+        """The entity that stands for everything so far. Adds its records, if it is new."""
+        if self.waiting:
+            entity = Entity(attributes={LABEL: self._label, CHECKPOINT: True})
+            causes = dict.fromkeys([self.latest, *self.waiting])
+            records += [entity, *(WasInfluencedBy(entity, id) for id in causes if id)]
+            self.latest, self.waiting = entity.id, []
+        return self.latest
+
+
+class Nest:
+    """One activity's place among nested ones. Each method returns the records to write."""
+
+    def __init__(self, id: str, name: str, trigger: str | None = None) -> None:
+        self.id = id
+        self.parent: Nest | None = None
+        self._inputs = _Chain(f"inputs of {name}")
+        self._inputs.latest = trigger
+        self._children = _Chain(f"steps of {name}")
+        self._outputs: set[str] = set()
+        self._feeds_children = False
+        self._finished = False
+
+    def begin(self, parent: "Nest") -> list[Record]:
+        self.parent = parent
+        trigger, records = parent.trigger()
+        self._inputs.latest = trigger
+        return [*records, WasStartedBy(self.id, trigger)] if trigger else records
+
+    def trigger(self) -> tuple[str | None, list[Record]]:
+        """The entity that stands for the inputs so far."""
+        records: list[Record] = []
+        with _lock:
+            return self._inputs.checkpoint(records), records
+
+    def use(self, ids: Sequence[str]) -> None:
+        with _lock:
+            self._inputs.waiting += ids
+            enclosing = self.parent
+            while enclosing:
+                if not enclosing._outputs.isdisjoint(ids):
+                    enclosing._feeds_children = True
+                enclosing = enclosing.parent
+
+    def generate(self, ids: Sequence[str]) -> list[Record]:
+        records: list[Record] = []
+        with _lock:
+            self._outputs.update(ids)
+            children = self._children.checkpoint(records)
+        if children:
+            records += [WasInfluencedBy(id, children) for id in ids]
+        return records
+
+    def finish(self) -> list[Record]:
+        records: list[Record] = []
+        with _lock:
+            self._finished = True
+            parent = self.parent
+            if parent is None or parent._finished:
+                return records
+            children = self._children.checkpoint(records)
+            if parent._feeds_children:
+                # An edge from the parent itself would lead from each output that it handed out
+                # to every child, and so from one sibling to the others.
+                parent._children.waiting += filter(None, (self.id, children))
+                return records
+        records.append(WasInformedBy(parent.id, self.id))
+        if children:
+            records.append(WasInfluencedBy(parent.id, children))
+        return records

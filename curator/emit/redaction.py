@@ -1,0 +1,27 @@
+"""Passes every attribute through the application's `redact` function."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from curator.emit.faults import warn
+from curator.model.edges import Edge, Record
+from curator.model.values import Attributes, Value, to_values
+from curator.model.vertices import Vertex
+
+Redact: TypeAlias = Callable[[str, Value], object]
+
+
+def redacted(record: Record, redact: Redact) -> Record:
+    attributes: Attributes = {}
+    for name, values in record.attributes.items():
+        try:
+            if kept := to_values(name, [redact(name, value) for value in values]):
+                attributes[name] = kept
+        except Exception as error:
+            # The error's text may quote the secret.
+            warn(f"the attribute {name!r} was left out: redact raised {type(error).__name__}")
+    if isinstance(record, Vertex):
+        return Vertex(record.id, record.declarations, attributes)
+    return Edge(
+        record.relation, record.source, record.target, attributes, record.identifier, record.bundles
+    )

@@ -1,0 +1,35 @@
+"""The form that records take in a line."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from curator.model.edges import Record
+from curator.model.errors import BadInput
+from curator.model.json_reader import read_document
+from curator.model.json_writer import write_document
+from curator.model.line import MARKER, read_line
+from curator.model.names import NameWriter
+
+
+class Serializer(Protocol):
+    def serialize(self, records: Iterable[Record]) -> str:
+        """One document in ASCII, with no line break."""
+
+
+class ProvJsonSerializer:
+    """PROV-JSON, the default."""
+
+    def __init__(self) -> None:
+        self._names = NameWriter()
+
+    def serialize(self, records: Iterable[Record]) -> str:
+        return write_document(records, self._names)
+
+    def deserialize(self, text: str) -> list[Record]:
+        """The records in a document or a whole provenance line. Bad text is a ValueError."""
+        text = text.lstrip()
+        is_line = MARKER in text and not text.startswith("{")
+        document = read_line(text).document if is_line else read_document(text)[0]
+        if document.problems:
+            raise BadInput("; ".join(document.problems))
+        return document.records

@@ -1,0 +1,197 @@
+"""A running activity."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextvars import Token
+from functools import partial
+from types import EllipsisType
+from typing import Any, Self, TypeAlias
+
+from curator.emit.context import Function, current, current_activity
+from curator.emit.decorator import decorate
+from curator.emit.faults import exception_text, warn, warn_of
+from curator.emit.linking import mark_exception
+from curator.emit.nesting import Nest
+from curator.model import vocabulary as term
+from curator.model.edges import Record
+from curator.model.ids import new_id
+from curator.model.relations import Used, WasAssociatedWith, WasDerivedFrom, WasGeneratedBy
+from curator.model.times import now, to_iso
+from curator.model.values import Literal
+from curator.model.vertices import Activity, Agent, Entity, Vertex
+
+Entities: TypeAlias = Vertex | str | Iterable[Vertex | str]
+
+_services: dict[str, "Service"] = {}
+
+
+class Service:
+    """Who runs the steps, and where their records go."""
+
+    def __init__(self, name: str, host: str, log: Callable[..., None]) -> None:
+        self.name = name
+        self.log = log
+        self.attributes = {term.SERVICE: name, term.HOST: host}
+        self.agent = Agent(
+            f"{term.SERVICE}/{name}",
+            {term.LABEL: name, term.TYPE: Literal.name("prov:SoftwareAgent")},
+        )
+        _services[name] = self
+
+
+class Step:
+    """One attempt at some work. `ProvenanceLogger.activity` makes these."""
+
+    def __init__(
+        self,
+        service: Service | None,
+        name: str,
+        used: Entities,
+        attributes: Mapping[str, object] | None,
+        parent: "Step | str | EllipsisType | None",
+        id: str | None,
+    ) -> None:
+        self.id = str(id) if id else new_id()
+        self.name = str(name)
+        self._service = service
+        self._log = service.log if service else _no_logger
+        self._inputs = _entities(used)
+        self._attributes = attributes
+        self._parent = parent
+        self._again = partial(Step, service, name, self._inputs, attributes, parent, id)
+        self._nest = Nest(self.id, self.name)
+        self._started = 0
+        self._running_in: int | None = None
+        self._token: Token[Step | None] | None = None
+        self._outer: Step | None = None
+        # Ended, but some context could not be told and still has it as current.
+        self._left_behind = False
+
+    def start(self) -> Self:
+        """Write the entry line and make this the current activity."""
+        if self._running_in is not None:
+            return self
+        if self._started:
+            self.id = self._again().id
+            self._nest, self._left_behind = Nest(self.id, self.name), False
+        self._started, self._running_in = now(), os.getpid()
+        self._outer = current_activity()
+        self._token = current.set(self)
+        try:
+            self._log(*self._entry())
+        except Exception as error:
+            warn_of(f"the start of {self.name!r} was not logged", error)
+        return self
+
+    def used(self, *entities: Entities) -> None:
+        """Record inputs: entities or their ids."""
+        self._log(*self._usage([one for given in entities for one in _entities(given)]))
+
+    def generated(self, *entities: Entities, derived_from: Entities = ()) -> None:
+        """Record outputs, and which inputs in particular they were made from."""
+        outputs = [one for given in entities for one in _entities(given)]
+        sources = _entities(derived_from)
+        time = to_iso(now())
+        self._log(
+            *outputs,
+            *sources,
+            *(WasGeneratedBy(output, self.id, time) for output in outputs),
+            *(WasDerivedFrom(output, source) for output in outputs for source in sources),
+            *self._nest.generate([output.id for output in outputs]),
+        )
+
+    def end(self, error: BaseException | None = None) -> None:
+        """Write the exit line, as failed if there is an error. Only the first call counts."""
+        running_in, self._running_in = self._running_in, None
+        if running_in is None:
+            return
+        self._leave_context()
+        if running_in != os.getpid():  # a fork on its way out must not end its parent's step
+            return
+        outcome = {term.END_TIME: to_iso(now()), term.STATUS: "ok"}
+        if error is not None and _is_failure(error):
+            mark_exception(error, self.id, self._started)
+            outcome[term.STATUS] = "failed"
+            outcome[term.EXCEPTION_TYPE] = type(error).__name__
+            outcome[term.EXCEPTION_TEXT] = exception_text(error)
+        self._log(Activity(self.id, attributes=outcome), *self._nest.finish())
+
+    def __enter__(self) -> Self:
+        return self.start()
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        self.end(error)
+
+    async def __aenter__(self) -> Self:
+        return self.start()
+
+    async def __aexit__(self, _type: object, error: BaseException | None, _trace: object) -> None:
+        self.end(error)
+
+    def __call__(self, function: Function) -> Function:
+        return decorate(function, self._again)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The other process gets what it needs to link lines to this step and to nest in it.
+        trigger, records = self._nest.trigger()
+        self._log(*records)
+        return _unpickle, (self._service and self._service.name, self.name, self.id, trigger)
+
+    def __repr__(self) -> str:
+        return f"<Step {self.name!r} {self.id}>"
+
+    def _entry(self) -> list[Record]:
+        attributes: dict[str, object] = {
+            term.LABEL: self.name,
+            term.START_TIME: to_iso(self._started),
+        }
+        records: list[Record] = []
+        if self._service:
+            attributes |= self._service.attributes
+            records += [self._service.agent, WasAssociatedWith(self.id, self._service.agent)]
+        if parent := (self._outer if self._parent is ... else self._parent):
+            nest = parent._nest if isinstance(parent, Step) else Nest(str(parent), "")
+            attributes[term.PARENT] = nest.id
+            records += self._nest.begin(nest)
+        attributes.update(self._attributes or {})
+        return [Activity(self.id, attributes=attributes), *records, *self._usage(self._inputs)]
+
+    def _usage(self, inputs: list[Vertex]) -> list[Record]:
+        self._nest.use([entity.id for entity in inputs])
+        return [*inputs, *(Used(self.id, entity) for entity in inputs)]
+
+    def _leave_context(self) -> None:
+        token, self._token = self._token, None
+        if token is None or current_activity() is not self:
+            self._left_behind = True
+            return
+        try:
+            current.reset(token)
+        except ValueError:  # ended in a copy of the context that it began in
+            self._left_behind = True
+
+
+def _entities(given: Entities) -> list[Vertex]:
+    try:
+        items = given if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+        return [i if isinstance(i, Vertex) else Entity(i) for i in items if i is not None]
+    except Exception as error:
+        warn_of("entities were not logged", error)
+        return []
+
+
+def _is_failure(error: BaseException) -> bool:
+    if isinstance(error, SystemExit):
+        return error.code not in (None, 0)
+    return not isinstance(error, GeneratorExit)
+
+
+def _unpickle(service: str | None, name: str, id: str, trigger: str | None) -> Step:
+    step = Step(_services.get(service or ""), name, (), None, None, id)
+    step._nest = Nest(id, name, trigger)
+    return step
+
+
+def _no_logger(*records: Record) -> None:
+    if records:
+        warn("provenance was not logged: this process has no ProvenanceLogger for the service")

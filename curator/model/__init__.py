@@ -1,0 +1,1 @@
+"""PROV records, the graph, log events and the grammar of the provenance line."""

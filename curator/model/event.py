@@ -1,0 +1,61 @@
+"""A log event."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+from curator.model.times import to_iso
+
+LEVELS = ("TRACE", "DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
+DEFAULT_LOG = "default"
+
+
+class EventKind(IntEnum):
+    """Stores keep these numbers."""
+
+    LOG = 0
+    PROVENANCE = 1
+    DOCUMENT = 2
+
+
+@dataclass(slots=True)
+class Event:
+    """Times are microseconds since 1970. The log store gives `id` and `received`."""
+
+    message: str
+    time: int | None = None
+    level: str | None = None
+    service: str | None = None
+    host: str | None = None
+    activity: str | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+    log: str = DEFAULT_LOG
+    kind: EventKind = EventKind.LOG
+    # Why all or part of it was refused.
+    rejected: str | None = None
+    # The file or connection that it came from, and its first line there.
+    origin: str | None = None
+    line: int | None = None
+    src: str | None = None
+    seq: int | None = None
+    # The id of the stored event whose later lines these are.
+    continues: int | None = None
+    id: int | None = None
+    received: int | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "time": None if self.time is None else to_iso(self.time),
+            "level": self.level,
+            "service": self.service,
+            "host": self.host,
+            "log": self.log,
+            "message": self.message,
+            "activity": self.activity,
+            "fields": self.fields,
+            "provenance": self.kind != EventKind.LOG,
+            "rejected": self.rejected,
+            "origin": self.origin,
+            "line": self.line,
+        }

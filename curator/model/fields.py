@@ -1,0 +1,33 @@
+"""The fields of a structured log record, where `a.b` is one key or a path of two."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+
+def field_value(fields: Mapping[str, Any], name: str) -> Any:
+    if name in fields:
+        return fields[name]
+    for key, inner in fields.items():
+        is_inside = isinstance(inner, dict) and name.startswith(f"{key}.")
+        if is_inside and (value := field_value(inner, name[len(key) + 1 :])) is not None:
+            return value
+    return None
+
+
+def field_text(fields: Mapping[str, Any], name: str) -> str | None:
+    value = field_value(fields, name)
+    return None if value is None else as_text(value)
+
+
+def field_texts(value: Any) -> Iterator[str]:
+    """Every value inside, as text."""
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from field_texts(item)
+    elif value is not None:
+        yield as_text(value)
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,68 @@
+"""The grammar of a provenance line, and of the suffix that links an ordinary line."""
+
+import re
+from typing import NamedTuple
+
+from curator.model.errors import BadInput
+from curator.model.json_reader import Document, read_document
+from curator.model.names import decode_name, encode_name
+
+MARKER = "@prov: "
+LINK_FIELD = "prov_activity"
+LOGGER_SUFFIX = "prov"
+# Pipes interleave writes above 4,096 bytes. The rest is left for the log format.
+MAX_LINE_BYTES = 3500
+
+_LINK_OPENING = " [prov="
+_words = re.compile(r" *+((?:[\w.-]++=\S*+ ++)*+)").match
+_is_link = re.compile(r"[^\s\]]+\]").fullmatch
+_is_count = re.compile(r"[1-9][0-9]{0,17}").fullmatch
+
+
+class Line(NamedTuple):
+    src: str | None
+    seq: int | None
+    document: Document
+
+
+def format_line(src: str, seq: int, document: str, closing: bool = False) -> str:
+    return f"{MARKER}src={src} seq={seq} {'closed=true ' if closing else ''}{document}"
+
+
+def escaped_size(text: str) -> int:
+    """The bytes that ASCII text takes inside a JSON string. Some encoders escape `/` too."""
+    return len(text) + text.count('"') + text.count("\\") + text.count("/")
+
+
+def read_line(text: str) -> Line:
+    """Read what follows the first marker. If that fails, the document's problems say why."""
+    match = _words(text, text.index(MARKER) + len(MARKER))
+    assert match  # the pattern also matches nothing
+    words = dict(word.split("=", 1) for word in match[1].split())
+    src, seq = words.get("src") or None, words.get("seq", "")
+    try:
+        if not text.startswith("{", match.end()):
+            raise BadInput("no PROV-JSON document follows the marker")
+        document, end = read_document(text, match.end())
+    except BadInput as error:
+        document = Document(problems=[str(error)])
+    else:
+        document.problems += [f"{name!r} is no PROV section" for name in document.unknown_sections]
+        if text.find(MARKER, end) >= 0:
+            document.problems.append("a second marker follows the document: two lines ran together")
+    return Line(src, int(seq) if _is_count(seq) else None, document)
+
+
+def link_suffix(activity: str) -> str:
+    return f"{_LINK_OPENING}{encode_name(activity)}]"
+
+
+def split_link(text: str) -> tuple[str, str | None]:
+    """The text without the link at the end of its first line, and the linked activity."""
+    if _LINK_OPENING not in text:
+        return text, None
+    first, newline, rest = text.partition("\n")
+    before, opening, link = first.rstrip().rpartition(_LINK_OPENING)
+    if not opening or not _is_link(link):
+        return text, None
+    return before + newline + rest, decode_name(link[:-1])

@@ -1,0 +1,41 @@
+"""Times, which Curator holds as whole microseconds since 1970 in UTC."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+SECOND = 1_000_000
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+# A day inside the range of `datetime`, so that a time can be shown in any zone.
+_RANGE = range(-62_135_510_400 * SECOND, 253_402_214_400 * SECOND)
+
+
+def now() -> int:
+    return time.time_ns() // 1000
+
+
+def to_micros(moment: datetime) -> int:
+    """Raises ValueError for a time at the very ends of the calendar."""
+    micros = (moment - _EPOCH) // _MICROSECOND
+    if micros not in _RANGE:
+        raise ValueError(f"{moment} is out of range")
+    return micros
+
+
+def to_datetime(micros: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=micros)
+
+
+def to_iso(micros: int) -> str:
+    return to_datetime(micros).isoformat(timespec="microseconds")[:-6] + "Z"
+
+
+def from_iso(text: object) -> int | None:
+    """The time in a PROV attribute, taken as UTC if it has no zone; None if it is no time."""
+    if not isinstance(text, str):
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+        return to_micros(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    except ValueError:
+        return None

@@ -1,0 +1,54 @@
+"""The PROV terms and reserved attributes that Curator gives a meaning to."""
+
+KINDS = ("entity", "activity", "agent")
+
+# Relation -> the PROV-JSON keys of its effect (source) and cause (target).
+# Stores number the relations by position, so only append.
+RELATIONS = {
+    "wasGeneratedBy": ("prov:entity", "prov:activity"),
+    "used": ("prov:activity", "prov:entity"),
+    "wasInformedBy": ("prov:informed", "prov:informant"),
+    "wasStartedBy": ("prov:activity", "prov:trigger"),
+    "wasEndedBy": ("prov:activity", "prov:trigger"),
+    "wasInvalidatedBy": ("prov:entity", "prov:activity"),
+    "wasDerivedFrom": ("prov:generatedEntity", "prov:usedEntity"),
+    "wasAttributedTo": ("prov:entity", "prov:agent"),
+    "wasAssociatedWith": ("prov:activity", "prov:agent"),
+    "actedOnBehalfOf": ("prov:delegate", "prov:responsible"),
+    "wasInfluencedBy": ("prov:influencee", "prov:influencer"),
+    "hadMember": ("prov:collection", "prov:entity"),
+    "alternateOf": ("prov:alternate1", "prov:alternate2"),
+    "specializationOf": ("prov:specificEntity", "prov:generalEntity"),
+    "mentionOf": ("prov:specificEntity", "prov:generalEntity"),
+}
+ALL_RELATIONS = frozenset(RELATIONS)
+LINEAGE_RELATIONS = ALL_RELATIONS - {"alternateOf", "specializationOf", "mentionOf"}
+RELATIONS_TO_AGENTS = frozenset({"wasAttributedTo", "wasAssociatedWith", "actedOnBehalfOf"})
+
+LABEL = "prov:label"
+TYPE = "prov:type"
+TIME = "prov:time"
+START_TIME = "prov:startTime"
+END_TIME = "prov:endTime"
+
+# PROV's formal arguments: each takes one value, a time or the id of another record.
+TIME_ARGUMENTS = frozenset({TIME, START_TIME, END_TIME})
+ID_ARGUMENTS = frozenset(key for ends in RELATIONS.values() for key in ends) | {
+    "prov:bundle",
+    "prov:ender",
+    "prov:generation",
+    "prov:plan",
+    "prov:starter",
+    "prov:usage",
+}
+ARGUMENTS = TIME_ARGUMENTS | ID_ARGUMENTS
+
+STATUS = "curator:status"
+EXCEPTION_TYPE = "curator:exception_type"
+EXCEPTION_TEXT = "curator:exception_text"
+PARENT = "curator:parent"
+SERVICE = "curator:service"
+HOST = "curator:host"
+VERSION = "curator:version"
+UNREADABLE = "curator:unreadable"
+CHECKPOINT = "curator:checkpoint"
