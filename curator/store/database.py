@@ -1,0 +1,40 @@
+"""`connect`: opens the stores that a URL names."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Self
+
+from curator.store.graph_store import GraphStore
+from curator.store.log_store import LogStore
+from curator.store.sql.engine import SqlDatabase
+from curator.store.sql.graph import SqlGraphStore
+from curator.store.sql.logs import SqlLogStore
+
+
+@dataclass(frozen=True)
+class Database:
+    graph: GraphStore
+    logs: LogStore
+    close: Callable[[], None]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def connect(
+    url: str | os.PathLike[str], graph: str | os.PathLike[str] | None = None, *, create: bool = True
+) -> Database:
+    """Open the store at a path or an SQLAlchemy URL. `graph` puts the graph elsewhere.
+
+    With `create=False`, a store that does not exist is a StoreError.
+    """
+    with ExitStack() as opened:
+        for_logs = for_graph = opened.enter_context(SqlDatabase(os.fspath(url), create))
+        if graph is not None:
+            for_graph = opened.enter_context(SqlDatabase(os.fspath(graph), create))
+        return Database(SqlGraphStore(for_graph), SqlLogStore(for_logs), opened.pop_all().close)

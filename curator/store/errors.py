@@ -1,0 +1,11 @@
+"""How stores fail."""
+
+from curator.model.errors import CuratorError
+
+
+class StoreError(CuratorError):
+    """The store cannot be opened, read or written. It is never the input's fault."""
+
+
+class DuplicateReceipt(CuratorError):
+    """Someone has committed this input already, so nothing was written."""

@@ -1,0 +1,118 @@
+"""The interface of a log store. tests/conformance holds what it promises."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from curator.model.errors import BadInput
+from curator.model.event import LEVELS, Event
+from curator.model.fields import field_text, field_texts
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogFilter:
+    """Which events to read. Every condition given must hold; of a collection, any one may."""
+
+    # Linked to one of these activities, or a provenance line that states one of `stating`.
+    activities: Collection[str] | None = None
+    stating: Collection[str] | None = None
+    # This level and above.
+    level: str | None = None
+    # A service also selects its dotted children, as a logger's name does.
+    services: Collection[str] = ()
+    hosts: Collection[str] = ()
+    logs: Collection[str] = ()
+    fields: Mapping[str, str] = field(default_factory=dict)
+    # Microseconds since 1970. Both ends are included.
+    since: int | None = None
+    until: int | None = None
+    # Plain text, in any case, in the message or a field's value.
+    text: str | None = None
+    # Include accepted provenance lines and imported documents.
+    provenance: bool = False
+    only_rejected: bool = False
+
+    def __post_init__(self) -> None:
+        if self.level is not None and self.level not in LEVELS:
+            raise BadInput(f"{self.level!r} is not a level. Choose from {', '.join(LEVELS)}.")
+        for name in ("activities", "stating", "services", "hosts", "logs"):
+            if isinstance(getattr(self, name), str):
+                object.__setattr__(self, name, (getattr(self, name),))
+
+    def matches_content(self, event: Event) -> bool:
+        """The conditions on text and fields, which no database compares the way Python does."""
+        if any(field_text(event.fields, name) != text for name, text in self.fields.items()):
+            return False
+        wanted = (self.text or "").lower()
+        return wanted in event.message.lower() or any(
+            wanted in text.lower() for text in field_texts(event.fields)
+        )
+
+
+class Receipt(NamedTuple):
+    """Proof that some input was committed. Only one commit can have each (source, serial)."""
+
+    source: str
+    serial: int
+    data: Any = None
+    # None keeps it for good.
+    expires: int | None = None
+
+
+class LogTransaction(ABC):
+    """All of it commits, or none."""
+
+    @abstractmethod
+    def append(self, events: Sequence[Event], stated: Mapping[int, Collection[str]]) -> None:
+        """Add events and set their ids. `stated` maps a position to the ids named there."""
+
+    @abstractmethod
+    def withdraw(self, ids: Collection[int]) -> None:
+        """Remove the events that stood in for unfinished lines, now appended whole."""
+
+    @abstractmethod
+    def keep_receipt(self, receipt: Receipt) -> None:
+        """Raises DuplicateReceipt if it is there already."""
+
+    @abstractmethod
+    def set_state(self, key: str, value: Any) -> None:
+        """Keep a little JSON. None removes it."""
+
+
+class LogStore(ABC):
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[LogTransaction]: ...
+
+    @abstractmethod
+    def events(self, where: LogFilter | None = None) -> Iterator[Event]:
+        """Oldest first, each with the lines that continue it."""
+
+    @abstractmethod
+    def event(self, id: int) -> Event | None: ...
+
+    @abstractmethod
+    def receipts(self, source: str) -> list[Receipt]:
+        """In the order of their serials."""
+
+    @abstractmethod
+    def state(self, key: str) -> Any: ...
+
+    @abstractmethod
+    def sequences(self, src: str) -> list[tuple[int, int]]:
+        """The ranges of `seq` that have arrived from a producer, with both ends included."""
+
+    @abstractmethod
+    def summary(self) -> "LogSummary": ...
+
+
+@dataclass(frozen=True)
+class LogSummary:
+    events: int
+    provenance: int
+    rejected: int
+    first_time: int | None
+    last_time: int | None
+    levels: dict[str, int]
+    services: dict[str, int]

@@ -1,0 +1,49 @@
+"""What a store's search index holds for a vertex."""
+
+from hashlib import sha256
+
+from curator.model.values import value_text
+from curator.model.vertices import Vertex
+from curator.model.vocabulary import LABEL
+
+FILE_NAME = "curator:file_name"
+MAX_TERM_LENGTH = 64
+
+
+def search_terms(vertex: Vertex) -> list[tuple[str, str]]:
+    """(attribute name, term) pairs. The terms of merged statements are the union of theirs."""
+    terms = [
+        (
+            name,
+            value
+            if type(value) is str and len(value) < MAX_TERM_LENGTH
+            else term(value_text(value)),
+        )
+        for name, values in vertex.attributes.items()
+        for value in values
+    ]
+    terms += [(FILE_NAME, term(name)) for name in file_names(vertex)]
+    return terms
+
+
+def term(text: str) -> str:
+    """The text itself if it is short; else its start and a hash, which keeps index rows small."""
+    if len(text) < MAX_TERM_LENGTH:
+        return text
+    return text[: MAX_TERM_LENGTH - 16] + sha256(text.encode()).hexdigest()[:16]
+
+
+def file_names(vertex: Vertex) -> set[str]:
+    """The last part of each path that names the vertex, unless that is its id or label."""
+    labels = {value_text(label) for label in vertex.attributes.get(LABEL, ())}
+    names = {last_part(path) for path in (without_version(vertex.id), *labels)}
+    return names - {"", vertex.id, *labels}
+
+
+def last_part(path: str) -> str:
+    return path.rpartition("/")[2].rpartition("\\")[2]
+
+
+def without_version(id: str) -> str:
+    name, at, version = id.rpartition("@")
+    return name if at and "/" not in version else id

@@ -1,0 +1,1 @@
+"""The graph store and the log store on an SQL database."""

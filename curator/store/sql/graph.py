@@ -1,0 +1,189 @@
+"""The graph store on SQL."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, func, intersect, select
+
+from curator.model.edges import Edge
+from curator.model.graph import Graph
+from curator.model.values import has_values, to_attributes, value_text
+from curator.model.vertices import Vertex
+from curator.model.vocabulary import ALL_RELATIONS, LABEL
+from curator.store.graph_store import GraphStore
+from curator.store.search_terms import FILE_NAME, MAX_TERM_LENGTH, file_names, term
+from curator.store.sql import graph_queries as queries
+from curator.store.sql.engine import SqlDatabase
+from curator.store.sql.graph_queries import relation_mask
+from curator.store.sql.graph_rows import KIND_BITS, read_edge, read_vertex
+from curator.store.sql.graph_writer import write_graph
+from curator.store.sql.names import names_of
+from curator.store.sql.schema import edges, names, namespaces, terms, vertices
+from curator.store.sql.sqlite import contains, key_list
+
+
+class SqlGraphStore(GraphStore):
+    def __init__(self, database: SqlDatabase) -> None:
+        self._database = database
+        self._fetch = database.fetch
+
+    def _merge(self, graph: Graph) -> None:
+        if graph.vertices or graph.edges or graph.namespaces:
+            with self._database.writing() as connection:
+                write_graph(self._database, connection, graph)
+
+    def subgraph(self, ids: Collection[str], relations: frozenset[str] = ALL_RELATIONS) -> Graph:
+        with self._database.reading() as connection:
+            return self._subgraph(connection, self._keys(connection, ids), relations)
+
+    def edge(self, id: str) -> Edge | None:
+        try:
+            digest = bytes.fromhex(id)
+        except ValueError:
+            return None
+        return next(iter(self._edges_where(edges.c.id == digest)), None)
+
+    def edges_of(self, ids: Collection[str], upstream: bool) -> list[Edge]:
+        with self._database.reading() as connection:
+            keys = self._keys(connection, ids)
+            rows = self._fetch(connection, queries.EDGES_OF[upstream], keys=keys, relations=-1)
+            return _named_edges(connection, rows)
+
+    def find(self, attributes: Mapping[str, object]) -> list[Vertex]:
+        wanted = to_attributes(attributes)
+        pairs = [(name, value_text(value)) for name, values in wanted.items() for value in values]
+        return [vertex for vertex in self._indexed(pairs) if has_values(vertex.attributes, wanted)]
+
+    def find_edges(self, attributes: Mapping[str, object]) -> list[Edge]:
+        wanted = to_attributes(attributes)
+        candidates = self._edges_where(*([edges.c.detail != ""] if wanted else []))
+        return [edge for edge in candidates if has_values(edge.attributes, wanted)]
+
+    def find_files(self, file_name: str) -> list[Vertex]:
+        return [v for v in self._indexed([(FILE_NAME, file_name)]) if file_name in file_names(v)]
+
+    def ids_containing(self, text: str, limit: int) -> list[str]:
+        found = queries.ALL_VERTICES.with_only_columns(names.c.name)
+        with self._database.reading() as connection:
+            return list(connection.scalars(found.where(contains(names.c.name, text)).limit(limit)))
+
+    def labels_from(self, prefix: str, limit: int) -> list[str]:
+        found: set[str] = set()
+        with self._database.reading() as connection:
+            for key in self._database.names.known(connection, [LABEL, FILE_NAME]).values():
+                beginning = terms.c.term.between(prefix, prefix + chr(0x10FFFF))
+                some = select(terms.c.term).distinct().where(terms.c.attribute == key, beginning)
+                found.update(connection.scalars(some.limit(limit)))
+        return sorted(label for label in found if len(label) < MAX_TERM_LENGTH)[:limit]
+
+    def namespaces(self) -> set[tuple[str, str]]:
+        with self._database.reading() as connection:
+            return {(prefix, iri) for prefix, iri in connection.execute(select(namespaces))}
+
+    def counts(self) -> dict[str, int]:
+        with self._database.reading() as connection:
+            by_kinds = select(vertices.c.kinds, func.count()).group_by(vertices.c.kinds)
+            groups = connection.execute(by_kinds).all()
+            edge_count = connection.execute(select(func.count()).select_from(edges)).scalar_one()
+        return {
+            "vertices": sum(count for _, count in groups),
+            "edges": edge_count,
+            **{
+                kind: sum(count for bits, count in groups if bits & bit)
+                for kind, bit in KIND_BITS.items()
+            },
+        }
+
+    def load(self) -> Graph:
+        with self._database.reading() as connection:
+            # Edges first: a writer can then add vertices, but no edge that lacks its ends.
+            edge_rows = self._fetch(connection, queries.ALL_EDGES)
+            vertex_rows = self._fetch(connection, queries.ALL_VERTICES)
+        graph = _assemble(vertex_rows, edge_rows, keep_missing_ends=True)
+        graph.namespaces = self.namespaces()
+        return graph
+
+    def _lineage(
+        self,
+        starts: set[str],
+        relations: frozenset[str],
+        upstream: bool,
+        depth: int | None,
+        limit: int | None,
+    ) -> Graph:
+        if depth is None:
+            with self._database.reading() as connection:
+                reached = self._fetch(
+                    connection,
+                    queries.REACHABLE[upstream],
+                    keys=self._keys(connection, starts),
+                    relations=relation_mask(relations),
+                    limit=limit + 1 if limit else -1,
+                )
+                if not limit or len(reached) <= limit:
+                    return self._subgraph(connection, key_list([k for (k,) in reached]), relations)
+        return super()._lineage(starts, relations, upstream, depth, limit)
+
+    def _neighbours(
+        self, ids: Collection[str], relations: frozenset[str], upstream: bool
+    ) -> Iterable[str]:
+        with self._database.reading() as connection:
+            keys, mask = self._keys(connection, ids), relation_mask(relations)
+            rows = self._fetch(connection, queries.NEIGHBOURS[upstream], keys=keys, relations=mask)
+        return [id for (id,) in rows]
+
+    def _agents(self, ids: Collection[str]) -> set[str]:
+        with self._database.reading() as connection:
+            rows = self._fetch(connection, queries.AGENTS, keys=self._keys(connection, ids))
+        return {id for (id,) in rows}
+
+    def _keys(self, connection: Connection, ids: Iterable[str]) -> str:
+        return key_list(self._database.names.known(connection, ids).values())
+
+    def _subgraph(self, connection: Connection, keys: str, relations: frozenset[str]) -> Graph:
+        vertex_rows, edge_rows = self._fetch(connection, queries.VERTICES, keys=keys), []
+        if relations:
+            mask = relation_mask(relations)
+            edge_rows = self._fetch(connection, queries.EDGES_OF[True], keys=keys, relations=mask)
+        return _assemble(vertex_rows, edge_rows, keep_missing_ends=False)
+
+    def _indexed(self, pairs: list[tuple[str, str]]) -> list[Vertex]:
+        """The vertices that the search index lists under every (attribute name, text)."""
+        with self._database.reading() as connection:
+            keys = self._database.names.known(connection, {name for name, _ in pairs})
+            if any(name not in keys for name, _ in pairs):
+                return []
+            listed = [
+                select(terms.c.vertex).where(
+                    terms.c.attribute == keys[name], terms.c.term == term(text)
+                )
+                for name, text in pairs
+            ]
+            found = queries.ALL_VERTICES
+            if listed:
+                found = found.where(vertices.c.key.in_(intersect(*listed)))
+            return [read_vertex(tuple(row)) for row in connection.execute(found)]
+
+    def _edges_where(self, *conditions: ColumnElement[bool]) -> list[Edge]:
+        with self._database.reading() as connection:
+            rows = connection.execute(queries.ALL_EDGES.where(*conditions)).all()
+            return _named_edges(connection, rows)
+
+
+def _named_edges(connection: Connection, rows: Collection[Any]) -> list[Edge]:
+    id_of = names_of(connection, {key for row in rows for key in (row[0], row[2])}).get
+    return [
+        read_edge(id_of(source), relation, id_of(target), id, detail)
+        for source, relation, target, id, detail in rows
+    ]
+
+
+def _assemble(vertex_rows: list[Any], edge_rows: list[Any], keep_missing_ends: bool) -> Graph:
+    graph = Graph()
+    graph.vertices = {row[-1]: read_vertex(row) for row in vertex_rows}
+    id_of = {row[0]: row[-1] for row in vertex_rows}.get
+    for source, relation, target, id, detail in edge_rows:
+        if (cause := id_of(target)) or keep_missing_ends:
+            edge = read_edge(id_of(source), relation, cause, id, detail)
+            graph.edges[edge.id] = edge
+    return graph

@@ -1,0 +1,124 @@
+"""All that is particular to SQLite."""
+
+import sqlite3
+import time
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    StaticPool,
+    Table,
+    bindparam,
+    create_engine,
+    event,
+    func,
+    select,
+)
+
+from curator.store.errors import StoreError
+
+BEGIN_WRITING = "BEGIN IMMEDIATE"
+MAX_PARAMETERS = 999 if sqlite3.sqlite_version_info < (3, 32) else 4000
+_LOCK_WAIT_SECONDS = 60
+
+
+def open_engine(url: URL, create: bool) -> Engine:
+    options: dict[str, Any] = {"max_overflow": -1}
+    if url.database in (None, "", ":memory:"):
+        options = {"poolclass": StaticPool}
+    elif "uri" not in url.query:
+        _check_path(Path(str(url.database)), create)
+    engine = create_engine(
+        url,
+        # Transactions are begun by hand, so that a writer takes its lock at the start.
+        connect_args={
+            "timeout": _LOCK_WAIT_SECONDS,
+            "isolation_level": None,
+            "check_same_thread": False,
+        },
+        **options,
+    )
+    event.listen(engine, "connect", _configure)
+    return engine
+
+
+def prepare(connection: Connection) -> None:
+    """Turn on the write-ahead log, which lets readers work during a write. The file keeps it."""
+    driver: Any = connection.connection.driver_connection
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    while True:
+        try:
+            driver.execute("PRAGMA journal_mode=WAL").fetchall()
+            return
+        except sqlite3.OperationalError as error:
+            # This statement does not wait for a lock as the others do.
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def insert_rows(
+    connection: Connection,
+    table: Table,
+    rows: Sequence[tuple[Any, ...]],
+    on_conflict: Literal["FAIL", "IGNORE", "REPLACE"] = "FAIL",
+) -> int:
+    """Insert values for the table's first columns, and return how many rows went in."""
+    if not rows:
+        return 0
+    width = len(rows[0])
+    # Many rows to a statement is about twice as fast as one.
+    size = min(MAX_PARAMETERS // width, 200)
+    whole = len(rows) - len(rows) % size
+    groups = [tuple(chain.from_iterable(rows[i : i + size])) for i in range(0, whole, size)]
+    return sum(
+        connection.exec_driver_sql(_insert(table, width, count, on_conflict), values).rowcount
+        for count, values in ((size, groups), (1, list(rows[whole:])))
+        if values
+    )
+
+
+def among(column: ColumnElement[Any], name: str, keys: Collection[int] = ()) -> ColumnElement[bool]:
+    """`column IN keys`, for any number of keys, as one parameter in the form of `key_list`."""
+    listed = func.json_each(bindparam(name, key_list(keys))).table_valued("value")
+    return column.in_(select(listed.c.value))
+
+
+def key_list(keys: Collection[int]) -> str:
+    return msgspec.json.encode(list(keys)).decode()
+
+
+def contains(column: ColumnElement[Any], text: str) -> ColumnElement[bool]:
+    # LIKE stops at a NUL.
+    return func.instr(column, text) > 0
+
+
+@lru_cache
+def _insert(table: Table, width: int, rows: int, on_conflict: str) -> str:
+    columns = ",".join(f'"{name}"' for name in table.columns.keys()[:width])
+    values = ",".join([f"({','.join('?' * width)})"] * rows)
+    return f"INSERT OR {on_conflict} INTO {table.name} ({columns}) VALUES {values}"
+
+
+def _check_path(path: Path, create: bool) -> None:
+    if path.is_dir():
+        raise StoreError(f"{path} is a folder, not a database file.")
+    if not create and not path.exists():
+        raise StoreError(
+            f"There is no store at {path}. Make one with `curator ingest`, or name one with --db."
+        )
+    if not path.parent.is_dir():
+        raise StoreError(f"Cannot make {path}: the folder {path.parent} does not exist.")
+
+
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA synchronous=FULL")
+    connection.execute("PRAGMA cache_size=-65536")
