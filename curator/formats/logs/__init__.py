@@ -1,0 +1,1 @@
+"""What one log line says: its layout, time, level, service and message."""

@@ -1,0 +1,59 @@
+"""The word that `grep`, `docker compose logs` and `kubectl logs --prefix` put before a line."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from curator.formats.logs.parsed import Form, Parsed
+from curator.model.event import Event
+
+_compose = re.compile(r"(?P<word>[\w.-]{1,200}+) ++\|(?: |$)").match
+_kubectl = re.compile(r"\[(?P<word>pod/[\w.-]{1,253}+/(?P<container>[\w-]{1,63}+))\](?: |$)").match
+_grep = re.compile(r"(?P<word>[^\s:\"]{1,500}+):(?:(?P<number>\d{1,12}+):(?!\d\d[ ,.]))?").match
+_bare = re.compile(r"(?P<word>\S{1,500}+)(?<![:,])[ \t]++").match
+_replica = re.compile(r"[-_]\d+$")
+_endings = re.compile(r"(?:\.(?:log|txt|out|err|json|jsonl|ndjson|gz)|[._-]\d[\d._:T-]*+)++$")
+
+
+class LeadingWord(NamedTuple):
+    outer: Parsed
+    rest: str
+    # Nothing else looks like this, so it holds even before a line in no known layout.
+    is_certain: bool = False
+    # Set off by a space alone, as the first word of any sentence is.
+    is_bare: bool = False
+
+
+def leading_words(text: str) -> Iterator[LeadingWord]:
+    """Each way to read the text as a word and a line."""
+    if match := _compose(text):
+        service = _replica.sub("", match["word"])
+        outer = _outer(match["word"], service)
+        yield LeadingWord(outer, text[match.end() :], is_certain=service != match["word"])
+    elif match := _kubectl(text):
+        yield LeadingWord(_outer(match["word"], match["container"]), text[match.end() :], True)
+    else:
+        if match := _grep(text):
+            yield LeadingWord(_outer(match["word"]), text[match.end() :])
+        if match := _bare(text):
+            yield LeadingWord(_outer(match["word"]), text[match.end() :], is_bare=True)
+
+
+def after_word(text: str, word: str) -> LeadingWord | None:
+    """The text as a later line from the same word. `grep -A` sets those off with a dash."""
+    if text.startswith(word) and (
+        gap := re.match(r":(?:\d+:)?|-(?:\d+-)?| *\|(?: |$)| |$", text[len(word) :])
+    ):
+        return LeadingWord(_outer(word), text[len(word) + gap.end() :])
+    return None
+
+
+def service_of_file(path: str) -> str | None:
+    """`logs/api.log.2.gz` gives `api`."""
+    return _endings.sub("", PurePosixPath(path).name[:255]) or None
+
+
+def _outer(word: str, service: str | None = None) -> Parsed:
+    event = Event("", service=service, fields={"source": word})
+    return Parsed(event, Form.BARE, word, fallback_service=service_of_file(word))

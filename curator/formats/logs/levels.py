@@ -1,0 +1,35 @@
+"""Other programs' levels as Curator's six."""
+
+_NAMES = {
+    "TRACE": "TRACE FINEST FINER VERBOSE SILLY TRC",
+    "DEBUG": "DEBUG FINE CONFIG DBG",
+    "INFO": "INFO INFORMATION INFORMATIONAL NOTICE AUDIT SUCCESS INF",
+    "WARNING": "WARNING WARN WRN",
+    "ERROR": "ERROR ERR SEVERE EXCEPTION",
+    "CRITICAL": "CRITICAL CRIT FATAL ALERT EMERG EMERGENCY PANIC DPANIC FTL",
+}
+LEVEL_WORDS = {word: level for level, words in _NAMES.items() for word in words.split()}
+_LETTERS = {level[0]: level for level in _NAMES} | {"F": "CRITICAL"}
+_SYSLOG = ("CRITICAL", "CRITICAL", "CRITICAL", "ERROR", "WARNING", "INFO", "INFO", "DEBUG")
+_PINO = ("TRACE", "TRACE", "DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
+
+
+def level_of_word(word: str) -> str | None:
+    # Apache has trace1 to trace8, and OpenTelemetry INFO2 and so on.
+    name = word.strip().upper().rstrip("12345678")
+    return LEVEL_WORDS.get(name) or _LETTERS.get(name)
+
+
+def level_of_number(number: int) -> str | None:
+    """0 to 7 as in syslog, journald and GELF; 10 to 60 as in pino and bunyan."""
+    if 0 <= number < len(_SYSLOG):
+        return _SYSLOG[number]
+    return _PINO[number // 10] if 10 <= number < 70 else None
+
+
+def level_of_priority(priority: int) -> str:
+    return _SYSLOG[priority % 8]
+
+
+def level_of_status(status: str) -> str:
+    return {"4": "WARNING", "5": "ERROR"}.get(status[:1], "INFO")

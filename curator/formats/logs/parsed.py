@@ -1,0 +1,59 @@
+"""What was understood of one line."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from curator.model.event import Event
+
+
+class Form(StrEnum):
+    """How a line stands to the lines around it."""
+
+    # No header was recognised: it may continue an event.
+    BARE = "bare"
+    # It begins an event, which the bare lines after it continue.
+    HEADED = "headed"
+    # It is a whole event, although a stack trace may follow.
+    SINGLE = "single"
+    # Every line has the header, even within a stack trace.
+    REPEATED = "repeated"
+    # A shipper's or runtime's wrapper. The message is a line, or a piece of one, still unread.
+    ENVELOPE = "envelope"
+
+
+@dataclass(slots=True)
+class Parsed:
+    event: Event
+    form: Form
+    # Lines of different streams interleave, and never continue each other.
+    stream: str = ""
+    # More of this line follows in a later envelope.
+    is_partial: bool = False
+    # A container runtime's time has a zone, and was taken as the line was written.
+    has_exact_time: bool = False
+    # The message is known exactly, so a marker counts only at its start.
+    is_structured: bool = False
+    # The message's first word, where the layout cannot tell if that is the logger's name.
+    name_or_word: str | None = None
+    # The service to assume if no layout names one.
+    fallback_service: str | None = None
+
+    def inside(self, outer: "Parsed") -> "Parsed":
+        """Add what the wrapper around this line says."""
+        event, wrapper = self.event, outer.event
+        if wrapper.service:
+            if event.service and event.service != wrapper.service:
+                event.fields.setdefault("logger", event.service)
+            event.service = wrapper.service
+        if wrapper.time is not None and (event.time is None or outer.has_exact_time):
+            event.time = wrapper.time
+        event.level = event.level or wrapper.level
+        event.host = event.host or wrapper.host
+        event.activity = event.activity or wrapper.activity
+        event.rejected = event.rejected or wrapper.rejected
+        if wrapper.fields:
+            event.fields = wrapper.fields | event.fields
+        self.stream = f"{outer.stream} {self.stream}" if self.stream else outer.stream
+        self.has_exact_time |= outer.has_exact_time
+        self.fallback_service = self.fallback_service or outer.fallback_service
+        return self

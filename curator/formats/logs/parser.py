@@ -1,0 +1,128 @@
+"""Recognises one line, whatever wrote it."""
+
+import re
+from collections.abc import Sequence
+
+from curator.formats.logs.layouts import Layout
+from curator.formats.logs.leading_words import after_word, leading_words
+from curator.formats.logs.levels import level_of_priority, level_of_status, level_of_word
+from curator.formats.logs.logfmt import read_logfmt
+from curator.formats.logs.parsed import Form, Parsed
+from curator.formats.logs.structured import read_record
+from curator.formats.logs.timestamps import TimeReader
+from curator.model.errors import BadInput
+from curator.model.event import Event
+from curator.model.jsontext import AS_DICTS, TooDeep, read_json
+from curator.model.line import MARKER, split_link
+
+_cri = re.compile(r"(\d{4}-\d\d-\d\dT\S{8,30}+) (stdout|stderr) ([PF])(?::\S*+)?(?: |$)").match
+# rsyslog's escapes. After a space, `#012` is more likely someone's number.
+_rsyslog_escape = re.compile(r"(?<! )#01([12])")
+_MAX_WRAPPERS = 2
+
+
+class LineParser:
+    def __init__(self, layouts: Sequence[Layout], times: TimeReader) -> None:
+        self._layouts = [(layout.regex.match, layout) for layout in layouts]
+        self._strong_layouts = [pair for pair in self._layouts if not pair[1].weak]
+        self._times = times
+        # The leading word of the last line that had a known layout after it.
+        self.word: str | None = None
+        # Lines whose layout captured a time that could not be read.
+        self.unread_times = 0
+
+    def parse(self, text: str) -> Parsed:
+        parsed = self._recognise(text) or self._after_leading_word(text)
+        if parsed is None:
+            parsed = Parsed(Event(text), Form.BARE)
+        if parsed.form is not Form.ENVELOPE:
+            event = parsed.event
+            event.message, linked = split_link(event.message)
+            event.activity = event.activity or linked
+        return parsed
+
+    def _after_leading_word(self, text: str) -> Parsed | None:
+        if text[:1].isspace():
+            return None
+        for word in leading_words(text):
+            if parsed := self._recognise(word.rest, only_strong=word.is_bare):
+                self.word = word.outer.stream
+                return parsed.inside(word.outer)
+            if word.is_certain:
+                return Parsed(Event(word.rest), Form.BARE).inside(word.outer)
+        if self.word and (same := after_word(text, self.word)):
+            parsed = self._recognise(same.rest) or Parsed(Event(same.rest), Form.BARE)
+            return parsed.inside(same.outer)
+        return None
+
+    def _recognise(self, text: str, only_strong: bool = False, depth: int = 0) -> Parsed | None:
+        if text[:1] == "{" and (parsed := self._json(text)):
+            return parsed
+        if " std" in text[:45] and (cri := _cri(text)):
+            event = Event(text[cri.end() :], self._times.read(cri[1]), fields={"stream": cri[2]})
+            return Parsed(event, Form.ENVELOPE, cri[2], cri[3] == "P", has_exact_time=True)
+        for match_layout, layout in self._strong_layouts if only_strong else self._layouts:
+            if (match := match_layout(text)) and (
+                parsed := self._from_layout(layout, match, depth)
+            ):
+                return parsed
+        if "=" in text[:64]:
+            pairs, linked = split_link(text)
+            if (record := read_logfmt(pairs)) is not None:
+                parsed = read_record(record, pairs, self._times)
+                parsed.form, parsed.is_structured = Form.SINGLE, True
+                parsed.event.activity = parsed.event.activity or linked
+                return parsed
+        return None
+
+    def _json(self, text: str) -> Parsed | None:
+        try:
+            record, end = read_json(text, 0, AS_DICTS)
+        except TooDeep as error:
+            return Parsed(Event(text, rejected=str(error)), Form.SINGLE, is_structured=True)
+        except BadInput:
+            return None
+        return None if text[end:].strip() else read_record(record, text, self._times)
+
+    def _from_layout(self, layout: Layout, match: re.Match[str], depth: int) -> Parsed | None:
+        text = match.string
+        fields = {name: value for name, value in match.groupdict().items() if value}
+        message = (match["message"] or "") if "message" in match.re.groupindex else ""
+        message += text[match.end() :]
+        if MARKER in text and MARKER not in message:
+            return None
+        fields.pop("message", None)
+        service, host = fields.pop("service", layout.service), fields.pop("host", None)
+        name_or_word = fields.pop("name_or_word", None)
+        time = self._time(fields, layout)
+        event = Event(message, time, _level(fields, layout), service, host, None, fields)
+        if layout.lines not in ("wrapped", "syslog"):
+            return Parsed(event, Form(layout.lines), name_or_word=name_or_word)
+        outer = Parsed(event, Form.HEADED)
+        if layout.lines == "syslog":
+            outer.form, outer.stream = Form.REPEATED, f"{host} {service} {fields.get('pid')}"
+            if "#01" in message and MARKER not in message:
+                event.message = _rsyslog_escape.sub(lambda m: "\t\n"[m[1] == "2"], message)
+        inner = self._recognise(event.message, depth=depth + 1) if depth < _MAX_WRAPPERS else None
+        return inner.inside(outer) if inner else outer
+
+    def _time(self, fields: dict[str, str], layout: Layout) -> int | None:
+        if "time" not in fields:
+            return None
+        time = self._times.read(fields["time"], layout.time_format)
+        if time is None:
+            self.unread_times += 1
+        else:
+            del fields["time"]
+        return time
+
+
+def _level(fields: dict[str, str], layout: Layout) -> str | None:
+    if "level" in fields and (level := level_of_word(fields["level"])):
+        del fields["level"]
+        return level
+    if (priority := fields.get("priority", "")).isdecimal():
+        return level_of_priority(int(priority[-3:]))
+    if "status" in fields:
+        return level_of_status(fields["status"])
+    return layout.level and level_of_word(layout.level)

@@ -1,0 +1,104 @@
+"""Times as logs write them."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+from curator.model.errors import BadInput
+from curator.model.times import SECOND, to_datetime, to_micros
+
+# Forms that can mean only one thing. A layout names any other in its `time_format`.
+_FORMATS = (
+    "%b %d %H:%M:%S",
+    "%d/%b/%Y:%H:%M:%S %z",
+    "%d/%b/%Y %H:%M:%S",
+    "%a %b %d %H:%M:%S %Y",
+    "%Y/%m/%d %H:%M:%S",
+    "%Y/%m/%d %H:%M:%S %z",
+    "%d-%b-%Y %H:%M:%S",
+    "%d %b %Y %H:%M:%S",
+    "%a, %d %b %Y %H:%M:%S %z",
+)
+# Less than this (1973) is a duration or a count.
+_EARLIEST_SECONDS = 10**8
+
+_fraction = re.compile(r"(?<=:\d\d)[.,](\d+)", re.ASCII).search
+_is_number = re.compile(r"\d{1,19}(?:\.\d+)?", re.ASCII).fullmatch
+_has_year = re.compile(r"%[YyGc]").search
+
+
+def read_zone(name: str) -> tzinfo:
+    """An IANA name, or an offset such as +02:00."""
+    try:
+        if name.upper() in ("UTC", "Z"):
+            return UTC
+        return (name[:1] in "+-" and datetime.strptime(name, "%z").tzinfo) or ZoneInfo(name)
+    except (KeyError, OSError, ValueError):
+        raise BadInput(
+            f"{name!r} is not a time zone. Give a name such as Europe/Paris, or an offset "
+            "such as +02:00."
+        ) from None
+
+
+class TimeReader:
+    """`zone` is for times that have none, and None means this machine's.
+
+    A time with no year is taken to be the last such time before about `written`.
+    """
+
+    def __init__(self, zone: tzinfo | None, written: int) -> None:
+        self._zone = zone
+        # A day's slack for zones and clocks.
+        self._latest = to_datetime(written).replace(tzinfo=None) + timedelta(days=2)
+        self._whole_seconds = lru_cache(maxsize=256)(self._read_whole_seconds)
+
+    def read(self, value: object, time_format: str | None = None) -> int | None:
+        try:
+            if not isinstance(value, str):
+                return _since_epoch(value) if isinstance(value, int | float) else None
+            if time_format is None:
+                if value[4:5] == "-":
+                    return self._micros(datetime.fromisoformat(value.replace(" UTC", "Z")))
+                if _is_number(value):
+                    return _since_epoch(float(value) if "." in value else int(value))
+            micros = 0
+            if "%f" not in (time_format or "") and (fraction := _fraction(value)):
+                micros = int(fraction[1][:6].ljust(6, "0"))
+                value = value[: fraction.start()] + value[fraction.end() :]
+            seconds = self._whole_seconds(value, time_format) if len(value) < 80 else None
+        except (OSError, OverflowError, ValueError):
+            return None
+        return None if seconds is None else seconds + micros
+
+    def _read_whole_seconds(self, text: str, time_format: str | None) -> int | None:
+        for candidate in (time_format,) if time_format else _FORMATS:
+            with suppress(ValueError):
+                return self._micros(self._parse(text, candidate))
+        return None
+
+    def _parse(self, text: str, time_format: str) -> datetime:
+        if _has_year(time_format):
+            return datetime.strptime(text, time_format)
+        for year in range(self._latest.year, self._latest.year - 5, -1):  # back to a 29 February
+            with suppress(ValueError):
+                moment = datetime.strptime(f"{year} {text}", f"%Y {time_format}")
+                if moment.replace(tzinfo=None) <= self._latest:
+                    return moment
+        raise ValueError(text)
+
+    def _micros(self, moment: datetime) -> int:
+        if moment.tzinfo is None:
+            moment = moment.replace(tzinfo=self._zone) if self._zone else moment.astimezone()
+        return to_micros(moment)
+
+
+def _since_epoch(number: float) -> int | None:
+    """Seconds, milliseconds, microseconds or nanoseconds: the size tells which."""
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if _EARLIEST_SECONDS <= number / per_second < _EARLIEST_SECONDS * 1000:
+            if isinstance(number, int):
+                return number * SECOND // per_second
+            return round(number * (SECOND / per_second))
+    return None

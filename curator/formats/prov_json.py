@@ -1,0 +1,28 @@
+"""Whole PROV-JSON documents."""
+
+from curator.model.errors import BadInput
+from curator.model.graph import Graph
+from curator.model.json_reader import Document, read_document
+from curator.model.json_writer import write_document
+from curator.model.names import NameWriter
+
+
+def read_prov_json(text: str) -> Document:
+    document, end = read_document(text, len(text) - len(text.lstrip()))
+    if rest := text[end:].lstrip():
+        line = text.count("\n", 0, len(text) - len(rest)) + 1
+        raise BadInput(f"more text follows the document, at line {line}")
+    if document.unknown_sections and not document.records:
+        found = ", ".join(map(repr, document.unknown_sections[:5]))
+        raise BadInput(f"not PROV-JSON: it has no PROV records, only the keys {found}")
+    return document
+
+
+def write_prov_json(graph: Graph) -> str:
+    """The same graph always gives the same text."""
+    vertices = [graph.vertices[id] for id in sorted(graph.vertices)]
+    edges = [graph.edges[id] for id in sorted(graph.edges)]
+    described = [vertex.stated_at(None) for vertex in vertices if vertex.declarations]
+    for vertex in described:
+        vertex.attributes = dict(sorted(vertex.attributes.items()))
+    return write_document([*described, *edges], NameWriter(graph.namespaces))

@@ -1,0 +1,1 @@
+"""The sources of events, and the one pipeline that they all feed."""

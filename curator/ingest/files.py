@@ -1,0 +1,96 @@
+"""Ingests log files, folders and standard input."""
+
+import os
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from io import BufferedReader
+from pathlib import Path
+
+from curator.formats.logs.layouts import Layout, built_in_layouts
+from curator.ingest.file_reader import FileReader, Report
+from curator.ingest.paths import STDIN, age_order, files_in, is_binary, refuse_packed
+from curator.model.errors import BadInput
+from curator.store import Database
+from curator.store.errors import DuplicateReceipt
+
+READ_ERRORS = (OSError, EOFError, zlib.error, BadInput)
+
+
+@dataclass
+class Inputs:
+    """The files that some paths stand for."""
+
+    files: list[Path] = field(default_factory=list)
+    has_stdin: bool = False
+    not_logs: list[Path] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def size(self) -> int | None:
+        """In bytes on disk, if it can be known."""
+        if self.has_stdin or not all(map(Path.is_file, self.files)):
+            return None
+        return sum(path.stat().st_size for path in self.files)
+
+
+def find_inputs(paths: Iterable[str]) -> Inputs:
+    inputs = Inputs()
+    unreadable: list[OSError] = []
+    for given in paths:
+        path = Path(given)
+        if given == STDIN:
+            inputs.has_stdin = True
+        elif path.is_dir():
+            for file in files_in(path, unreadable):
+                try:
+                    (inputs.not_logs if is_binary(file) else inputs.files).append(file)
+                except READ_ERRORS as error:
+                    inputs.failures.append(failure(file, error))
+        elif path.exists():
+            inputs.files.append(path)
+        else:
+            inputs.failures.append(f"{given}: No such file or folder.")
+    inputs.failures += [failure(error.filename, error) for error in unreadable]
+    inputs.files.sort(key=age_order)
+    return inputs
+
+
+def ingest(
+    database: Database,
+    inputs: Inputs,
+    layouts: Sequence[Layout] | None = None,
+    zone: tzinfo | None = None,
+    on_read: Callable[[int], None] = lambda _bytes: None,
+) -> Report:
+    """A file that cannot be read is listed in the report, and does not stop the others."""
+    report = Report(failures=list(inputs.failures))
+    for path in [*inputs.files, *([None] if inputs.has_stdin else [])]:
+        try:
+            with _open(path) as raw:
+                while True:
+                    try:
+                        reader = FileReader(
+                            database, raw, path, layouts or built_in_layouts(), zone
+                        )
+                        reader.read(report, on_read)
+                        break
+                    except DuplicateReceipt:  # another run has the same file: catch up with it
+                        raw.seek(0)
+        except READ_ERRORS as error:
+            report.failures.append(failure(path or "standard input", error))
+    return report
+
+
+def failure(path: object, error: Exception) -> str:
+    if isinstance(error, EOFError | zlib.error):
+        return f"{path}: The gzip data is cut short or damaged ({error})."
+    return f"{path}: {getattr(error, 'strerror', None) or error}."
+
+
+def _open(path: Path | None) -> BufferedReader:
+    if path is None:
+        return os.fdopen(sys.stdin.fileno(), "rb", closefd=False)
+    refuse_packed(path)
+    return path.open("rb")

@@ -1,0 +1,34 @@
+"""Splits a stream of bytes into lines of text, in bounded memory."""
+
+from curator.model.limits import MAX_EVENT_BYTES
+
+# JSON escapes make a line up to six times the size of the event that it holds.
+_MAX_LINE_BYTES = 8 * MAX_EVENT_BYTES
+# `copytruncate` leaves a run of these where the writer's position had been.
+_HOLE = b"\0" * 8
+
+
+class LineSplitter:
+    def __init__(self, rest: bytes = b"") -> None:
+        # The start of a line whose end has not come.
+        self.rest = rest
+        self.lines_not_in_utf8 = 0
+
+    def split(self, data: bytes) -> list[str]:
+        """The lines that this data completes."""
+        *lines, rest = data.split(b"\n")
+        if lines:
+            lines[0], self.rest = self.rest + lines[0], b""
+        if len(self.rest) < _MAX_LINE_BYTES:
+            self.rest += rest
+        if self.rest.startswith(_HOLE):
+            self.rest = _HOLE + self.rest.lstrip(b"\0")
+        return [self.decode(line) for line in lines]
+
+    def decode(self, line: bytes) -> str:
+        if line.startswith(_HOLE):
+            line = line.lstrip(b"\0")
+        text = line.decode(errors="backslashreplace")
+        if not line.isascii() and text.count("\\x") > line.count(b"\\x"):
+            self.lines_not_in_utf8 += 1
+        return text.removesuffix("\r")
