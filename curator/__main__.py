@@ -1,0 +1,5 @@
+"""`python -m curator` is the `curator` command."""
+
+from curator.cli.app import main
+
+main()

@@ -1,0 +1,28 @@
+"""Finds vertices by attributes, named the short way that people name them."""
+
+from collections.abc import Sequence
+
+from curator.analysis.naming import expansions
+from curator.model.values import has_values
+from curator.model.vertices import Vertex
+from curator.store import Query
+
+
+def find_vertices(graph: Query, conditions: Sequence[tuple[str, str]]) -> list[Vertex]:
+    """Those that meet every (name, text), oldest first. `status` also means `curator:status`."""
+    (first_names, first_text), *others = [(_spellings(graph, n), text) for n, text in conditions]
+    found = {v.id: v for name in first_names for v in graph.find({name: first_text})}
+    matching = (
+        vertex
+        for vertex in found.values()
+        if all(
+            any(has_values(vertex.attributes, {name: [text]}) for name in names)
+            for names, text in others
+        )
+    )
+    return sorted(matching, key=lambda vertex: (vertex.first_seen or 0, vertex.id))
+
+
+def _spellings(graph: Query, name: str) -> list[str]:
+    short = [] if ":" in name else [f"prov:{name}", f"curator:{name}"]
+    return [name, *short, *expansions(graph, name)]

@@ -1,0 +1,89 @@
+"""The commands, and how their failures end."""
+
+import gc
+import io
+import sys
+from collections.abc import Callable
+from importlib import metadata
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from curator.cli import demo, documents, ingest, lineage, logs, vertices
+from curator.cli.terminal import say
+from curator.model.errors import CuratorError
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            result = super().invoke(ctx)
+            # Here, Typer deals with a closed pipe; at exit, Python would print a traceback.
+            sys.stdout.flush()
+            return result
+        except BrokenPipeError:
+            raise
+        except (CuratorError, OSError) as error:
+            say(f"Error: {error}", "red")
+            raise typer.Exit(1) from None
+
+
+app = typer.Typer(
+    name="curator",
+    cls=_Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    # Plain help and errors: Rich would read users' text as markup.
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"curator {metadata.version('curator-prov')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _curator(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """What made this output, what did those steps log, and what else did they touch?
+
+    Start with `curator demo`, or with `curator ingest` on your log files.
+    """
+
+
+# In the order of the help page, each with an example.
+_COMMANDS: list[tuple[str, Callable[..., None], str]] = [
+    ("demo", demo.demo, "--no-serve"),
+    ("ingest", ingest.ingest, "/var/log/shop --timezone UTC"),
+    ("import", documents.import_, "run.json"),
+    ("logs", logs.logs, "report.pdf --upstream --level WARNING"),
+    ("show", vertices.show, "report.pdf --at 2h"),
+    ("find", vertices.find, "service=resizer status=failed"),
+    ("ancestors", lineage.ancestors, "report.pdf --depth 4"),
+    ("descendants", lineage.descendants, "in/a.jpg"),
+    ("connected", lineage.connected, "report.pdf --limit 50"),
+    ("paths", lineage.paths, "report.pdf in/a.jpg"),
+    ("export", documents.export, "report.pdf > report.prov.json"),
+    ("stats", vertices.stats, "--json"),
+    ("rejects", logs.rejects, "--limit 20"),
+]
+for _name, _command, _example in _COMMANDS:
+    app.command(_name, epilog=f"Example: curator {_name} {_example}")(_command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Batches and graphs are many objects with no cycles, which the collector would keep rescanning.
+    gc.set_threshold(200_000, 20, 100)
+    app(prog_name="curator")

@@ -1,0 +1,84 @@
+"""`demo`."""
+
+import shlex
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from curator.analysis.lineage_logs import logs_of
+from curator.cli.ingest import fail_with, summarise
+from curator.cli.lineage import print_lineage
+from curator.cli.logs import print_events
+from curator.cli.options import Db, GraphUrl, Json, open_store, resolve_names
+from curator.cli.terminal import paint, print_json, print_table
+from curator.demo.scenario import Outcome, run_scenario
+from curator.ingest import files
+from curator.store import LogFilter
+
+
+def demo(
+    folder: Annotated[
+        Path, typer.Option(metavar="PATH", help="Each run gets a new folder in here.")
+    ] = Path("curator-demo"),
+    _no_serve: Annotated[
+        bool, typer.Option("--no-serve", help="Stop once the answer is printed.")
+    ] = False,
+    db: Db = None,
+    graph: GraphUrl = None,
+    as_json: Json = False,
+) -> None:
+    """Run three small services, then trace their one wrong report to its cause."""
+    with open_store(db, graph, create=True) as database:
+        outcome = run_scenario(folder)
+        started = time.monotonic()
+        report = files.ingest(database, files.find_inputs([str(outcome.logs)]))
+        seconds = time.monotonic() - started
+        wrong = str(outcome.reports[outcome.implausible])
+        ids = resolve_names(database, [wrong], None)
+        warnings = LogFilter(level="WARNING")
+        where = logs_of(database.graph, ids, warnings, upstream=True, downstream=False)
+        if as_json:
+            answer = [event.to_dict() for event in database.logs.events(where)]
+            print_json(asdict(report.counts) | {"output": ids[0], "warnings": answer})
+            fail_with(report.failures)
+            return
+        store = [
+            word for flag, url in (("--db", db), ("--graph", graph)) if url for word in (flag, url)
+        ]
+
+        def command(*words: object) -> str:
+            return paint(shlex.join(["curator", *map(str, words), *store]), "bold")
+
+        _print_reports(outcome)
+        print(f"\nAll there is to go on is their log files.\n\n$ {command('ingest', outcome.logs)}")
+        summarise(report, seconds, as_json)
+        print(f"\nWhat made that report?\n\n$ {command('ancestors', wrong)}")
+        print_lineage(database, database.graph.ancestors(ids), ids, [True], as_json)
+        asking = command("logs", wrong, "--upstream", "--level", "WARNING")
+        print(f"\nWhat did those steps warn of?\n\n$ {asking}")
+        print_events(database, where, 0, as_json)
+    source = outcome.sources[outcome.implausible]
+    print("\nTry next:")
+    print(f"  {command('descendants', source)}")
+    print(f"  {command('logs', wrong, '--upstream')}")
+    print(f"  {command('show', wrong)}")
+    print(f"  {command('find', 'status=failed')}")
+    print(f"  {command('logs', '--level', 'WARNING')}")
+
+
+def _print_reports(outcome: Outcome) -> None:
+    print("Three services have turned weather stations' readings into reports:\n")
+    print_table(
+        (
+            (
+                paint(str(path)),
+                f"mean {outcome.means[city]:5.1f} C",
+                paint("<- wrong" * (city == outcome.implausible), "alarm"),
+            )
+            for city, path in outcome.reports.items()
+        ),
+        indent="  ",
+    )

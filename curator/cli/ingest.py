@@ -1,0 +1,116 @@
+"""`ingest`."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from curator.cli.options import Db, GraphUrl, Json, open_store, usage
+from curator.cli.settings import load_settings
+from curator.cli.terminal import counted, print_json, say
+from curator.formats.logs.layouts import choose_layouts
+from curator.formats.logs.timestamps import read_zone
+from curator.ingest import files
+from curator.ingest.file_reader import Report
+from curator.ingest.pipeline import Counts
+
+
+def ingest(
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="Log files, .gz files or folders. - is stdin."),
+    ],
+    layout: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATTERN",
+            help="A layout to try first: a name, or a regular expression such as "
+            "'{time} <{service}> {level} '. Can be repeated.",
+        ),
+    ] = None,
+    timezone: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ZONE", help="The zone of times that have none. By default this machine's."
+        ),
+    ] = None,
+    db: Db = None,
+    graph: GraphUrl = None,
+    as_json: Json = False,
+) -> None:
+    """Read log files into the store. What was read before is not added again."""
+    settings = load_settings()
+    with usage("--layout"):
+        layouts = choose_layouts(layout or (), settings.layouts)
+    with usage("--timezone"):
+        zone = read_zone(timezone) if timezone else settings.zone
+    inputs = files.find_inputs(paths)
+    if inputs.failures and not (inputs.files or inputs.has_stdin):
+        fail_with(inputs.failures)
+    started = time.monotonic()
+    with open_store(db, graph, create=True) as database, _progress(inputs.size()) as advance:
+        try:
+            report = files.ingest(database, inputs, layouts, zone, advance)
+        except KeyboardInterrupt:
+            say("Stopped. Run the same command again to go on from here.")
+            raise
+    if inputs.not_logs:
+        skipped = counted(len(inputs.not_logs), "file")
+        say(f"Passed over {skipped} that hold no plain text, such as {inputs.not_logs[0]}.", "dim")
+    summarise(report, time.monotonic() - started, as_json)
+
+
+def summarise(report: Report, seconds: float, as_json: bool) -> None:
+    print_counts(report.counts, f"{counted(report.files, 'file')} in {seconds:.1f} s", as_json)
+    if report.unchanged_files:
+        unchanged = counted(report.unchanged_files, "file")
+        say(f"{unchanged} had been read before, under this name or another.", "dim")
+    if report.lines_not_in_utf8:
+        lines = counted(report.lines_not_in_utf8, "line")
+        say(f"{lines} had bytes that are not UTF-8. They are kept as \\xNN.", "yellow")
+    if report.unread_times:
+        lines = counted(report.unread_times, "line")
+        say(f"{lines} had a time that could not be read. Give the layout a time_format.", "yellow")
+    fail_with(report.failures)
+
+
+def print_counts(counts: Counts, source: str, as_json: bool) -> None:
+    if as_json:
+        print_json(asdict(counts))
+    else:
+        events, records = counted(counts.events, "event"), counted(counts.records, "PROV record")
+        print(f"Added {events} and {records} from {source}; {counts.rejected:,} rejected.")
+    if counts.rejected:
+        say("What was rejected is kept. `curator rejects` gives the reasons.", "yellow")
+
+
+def fail_with(failures: list[str]) -> None:
+    for failure in failures:
+        say(f"Error: {failure}", "red")
+    if failures:
+        raise typer.Exit(1)
+
+
+@contextmanager
+def _progress(total: int | None) -> Iterator[Callable[[int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda _bytes: None
+        return
+    # Rich is slow to import, and only a terminal needs it.
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("Reading"),
+        progress.BarColumn(),
+        progress.DownloadColumn(),
+        progress.TransferSpeedColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda size: bar.advance(task, size)

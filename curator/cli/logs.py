@@ -1,0 +1,147 @@
+"""`logs` and `rejects`."""
+
+from collections.abc import Iterable
+from itertools import chain, islice
+from typing import Annotated
+
+import typer
+
+from curator.analysis.lineage_logs import logs_of
+from curator.analysis.naming import UnknownName
+from curator.cli.display import Display
+from curator.cli.options import (
+    NAME_HELP,
+    At,
+    Db,
+    GraphUrl,
+    Json,
+    Limit,
+    open_store,
+    read_pairs,
+    read_time,
+    resolve_names,
+    usage,
+)
+from curator.cli.terminal import paint, print_json, say
+from curator.formats.logs.levels import level_of_word
+from curator.model.event import Event
+from curator.model.jsontext import storable_text
+from curator.store import Database, LogFilter
+
+_EXCERPT = 200
+
+
+def logs(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[ID...]", help=NAME_HELP)] = None,
+    upstream: Annotated[
+        bool, typer.Option("--upstream", help="The lines of every step that it came from.")
+    ] = False,
+    downstream: Annotated[
+        bool, typer.Option("--downstream", help="The lines of every step that came from it.")
+    ] = False,
+    level: Annotated[
+        str | None, typer.Option("--level", metavar="LEVEL", help="This level and above.")
+    ] = None,
+    service: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="This service, or NAME.anything. Can be repeated."),
+    ] = None,
+    host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="This host. Can be repeated.")
+    ] = None,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="This field has this value. Can be repeated."),
+    ] = None,
+    log: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="This log. Can be repeated.")
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="From this time, or this long ago, as in 2h.")
+    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="Up to this time.")] = None,
+    grep: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Holds this text, in any case. It is not a pattern."),
+    ] = None,
+    provenance: Annotated[
+        bool, typer.Option("--provenance", help="Show provenance lines too.")
+    ] = False,
+    limit: Limit = 0,
+    at: At = None,
+    db: Db = None,
+    graph: GraphUrl = None,
+    as_json: Json = False,
+) -> None:
+    """Show log events, oldest first.
+
+    With an ID, show those of that activity, or of the activities that generated or used that
+    entity.
+    """
+    if (upstream or downstream) and not names:
+        raise typer.BadParameter("--upstream and --downstream need an ID to start from.")
+    with usage("--level"):
+        where = LogFilter(
+            level=level and (level_of_word(level) or level),
+            services=[storable_text(name) for name in service or ()],
+            hosts=[storable_text(name) for name in host or ()],
+            logs=[storable_text(name) for name in log or ()],
+            fields=dict(read_pairs(field or [], "--field")),
+            since=read_time(since, "--since"),
+            until=read_time(until, "--until"),
+            text=grep and storable_text(grep),
+            provenance=provenance,
+        )
+    with open_store(db, graph) as database:
+        if names:
+            ids = _resolve_for_logs(database, names, at)
+            where = logs_of(database.graph, ids, where, upstream=upstream, downstream=downstream)
+        print_events(database, where, limit, as_json)
+
+
+def print_events(database: Database, where: LogFilter, limit: int, as_json: bool) -> None:
+    events = database.logs.events(where)
+    first = next(events, None)
+    shown = islice(chain([first] if first else [], events), limit or None)
+    if as_json:
+        _print_json_lines(shown)
+        return
+    for line in Display(database.graph).events(shown):
+        print(line)
+    if first is None:
+        say("No log event matches.", "dim")
+    elif next(events, None):
+        say(f"These are the first {limit:,}. There are more.", "dim")
+
+
+def rejects(limit: Limit = 0, db: Db = None, graph: GraphUrl = None, as_json: Json = False) -> None:
+    """List the lines that were kept but refused, each with its file, line and reason."""
+    with open_store(db, graph) as database:
+        events = list(islice(database.logs.events(LogFilter(only_rejected=True)), limit or None))
+        if as_json:
+            for event in events:
+                print_json(event.to_dict() | {"reason": event.rejected})
+            return
+        display = Display(database.graph)
+        for event in events:
+            place = paint(f"{display.name(event.origin or '?')}:{event.line}:", "bold")
+            excerpt = event.message[:_EXCERPT] + ("..." if len(event.message) > _EXCERPT else "")
+            print(f"{place} {paint(event.rejected or '', 'red')}\n    {paint(excerpt, 'dim')}")
+        if not events:
+            say("Nothing was rejected.", "dim")
+
+
+def _print_json_lines(events: Iterable[Event]) -> None:
+    for event in events:
+        print_json(event.to_dict())
+
+
+def _resolve_for_logs(database: Database, names: list[str], at: str | None) -> list[str]:
+    try:
+        return resolve_names(database, names, at)
+    except UnknownName:
+        # Lines may be linked to an activity whose own records never came.
+        ids = [storable_text(name) for name in names]
+        if all(next(database.logs.events(LogFilter(activities=[id])), None) for id in ids):
+            return ids
+        raise

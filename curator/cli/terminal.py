@@ -1,0 +1,70 @@
+"""Printing: colour where it is wanted, and no control character from anyone's text."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+_CODES = {
+    "bold": "1",
+    "dim": "2",
+    "red": "31",
+    "alarm": "1;31",
+    "green": "32",
+    "yellow": "33",
+    "blue": "34",
+    "magenta": "35",
+    "cyan": "36",
+}
+# C0 and C1 controls, line separators, and the marks that reorder text.
+_unsafe = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+_colour_code = re.compile(r"\x1b\[[\d;]+m")
+
+
+def safe(text: str) -> str:
+    return _unsafe.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def paint(text: str, style: str | None = None, stream: TextIO | None = None) -> str:
+    """Anyone's text, made safe, in a style if the stream takes colour."""
+    if style and text and _has_colour(stream or sys.stdout):
+        return f"\x1b[{_CODES[style]}m{safe(text)}\x1b[0m"
+    return safe(text)
+
+
+def say(message: str, style: str | None = None) -> None:
+    """Tell the person something, apart from the results."""
+    sys.stdout.flush()
+    for line in message.split("\n"):
+        print(paint(line, style, sys.stderr), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value))
+
+
+def print_table(rows: Iterable[Sequence[str]], indent: str = "") -> None:
+    """Rows of painted cells, in columns."""
+    rows = list(rows)
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+        )
+        print((indent + "  ".join(cells)).rstrip())
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _width(cell: str) -> int:
+    return len(_colour_code.sub("", cell))
+
+
+def _has_colour(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or stream.isatty()

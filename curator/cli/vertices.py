@@ -1,0 +1,161 @@
+"""`show`, `find` and `stats`."""
+
+import sys
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+import typer
+
+from curator.analysis.search import find_vertices
+from curator.cli.display import LEVEL_STYLES, Display
+from curator.cli.options import (
+    NAME_HELP,
+    At,
+    Db,
+    GraphUrl,
+    Json,
+    Limit,
+    open_store,
+    read_pairs,
+    resolve_names,
+)
+from curator.cli.terminal import paint, print_json, print_table, say
+from curator.cli.tree import WORDS
+from curator.model import values
+from curator.model.times import to_iso
+from curator.model.vertices import Vertex
+from curator.store import Database, LogFilter
+
+_LISTED = 12
+
+
+def show(
+    name: Annotated[str, typer.Argument(metavar="ID", help=NAME_HELP)],
+    at: At = None,
+    db: Db = None,
+    graph: GraphUrl = None,
+    as_json: Json = False,
+) -> None:
+    """Show one vertex: its attributes, its edges and the lines that stated it."""
+    with open_store(db, graph) as database:
+        ids = resolve_names(database, [name], at)
+        vertices = database.graph.subgraph(ids, frozenset()).vertices
+        for id in ids:
+            if as_json:
+                print_json(vertices[id].to_dict())
+            else:
+                _print_vertex(database, vertices[id])
+
+
+def find(
+    conditions: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="KEY=VALUE...",
+            help="An attribute and its whole value. A key can leave out prov: or curator:.",
+        ),
+    ],
+    kind: Annotated[
+        Literal["entity", "activity", "agent"] | None, typer.Option(help="Only this kind.")
+    ] = None,
+    limit: Limit = 0,
+    db: Db = None,
+    graph: GraphUrl = None,
+    as_json: Json = False,
+) -> None:
+    """List the vertices that have all these attribute values, oldest first."""
+    pairs = read_pairs(conditions, "KEY=VALUE")
+    with open_store(db, graph) as database:
+        found = [v for v in find_vertices(database.graph, pairs) if not kind or kind in v.kinds]
+        found = found[: limit or None]
+        if as_json:
+            for vertex in found:
+                print_json(vertex.to_dict())
+            return
+        display = Display(database.graph)
+        if not found:
+            say("No vertex matches.", "dim")
+        elif sys.stdout.isatty():
+            print_table((_seen(display, v), _kinds(v), display.vertex(v)) for v in found)
+        else:  # with the whole id first, for another command's `-`
+            for v in found:
+                print(paint(v.id), _kinds(v), display.label(v), display.status(v), sep="\t")
+
+
+def stats(db: Db = None, graph: GraphUrl = None, as_json: Json = False) -> None:
+    """Show what the store holds."""
+    with open_store(db, graph) as database:
+        counts, logs = database.graph.counts(), database.logs.summary()
+        display = Display(database.graph)
+    span = {"first_time": logs.first_time, "last_time": logs.last_time}
+    if as_json:
+        times = {key: None if time is None else to_iso(time) for key, time in span.items()}
+        print_json(counts | asdict(logs) | times)
+        return
+    kinds = ", ".join(f"{counts[kind]:,} {kind}" for kind in ("entity", "activity", "agent"))
+    levels = (
+        paint(f"{count:,} {level}", LEVEL_STYLES[level]) for level, count in logs.levels.items()
+    )
+    services = [f"{name} ({count:,})" for name, count in logs.services.items()]
+    rows = [
+        ("vertices", f"{counts['vertices']:,}  ({kinds})"),
+        ("edges", f"{counts['edges']:,}"),
+        ("events", f"{logs.events:,}  ({logs.provenance:,} of them provenance)"),
+        ("rejected", paint(f"{logs.rejected:,}", "red" if logs.rejected else None)),
+        ("levels", ", ".join(levels)),
+        ("services", paint(", ".join(_some(services, len(services))))),
+        ("time", " to ".join(display.time(time) for time in span.values() if time is not None)),
+    ]
+    print_table((paint(name, "dim"), text) for name, text in rows if text)
+
+
+def _print_vertex(database: Database, vertex: Vertex) -> None:
+    display = Display(database.graph)
+    print(display.vertex(vertex))
+    rows = [
+        ("id", paint(vertex.id)),
+        ("kind", _kinds(vertex)),
+        ("first seen", _seen(display, vertex)),
+    ]
+    rows += [("in bundle", paint(display.name(id))) for id in vertex.to_dict()["bundles"]]
+    for name, stated in sorted(vertex.attributes.items()):
+        rows += _under(display.name(name), [paint(_value(display, value)) for value in stated])
+    for upstream in (True, False):
+        others: dict[str, dict[str, None]] = {}
+        for edge in database.graph.edges_of([vertex.id], upstream):
+            far = (edge.target if upstream else edge.source) or ""
+            others.setdefault(WORDS[edge.relation][not upstream], {})[far] = None
+        for words, ids in others.items():
+            near = database.graph.subgraph(list(ids)[:_LISTED], frozenset()).vertices.values()
+            listed = [*map(display.vertex, near), *(["(not stated)"] if "" in ids else [])]
+            rows += _under(words, _some(listed, len(ids)))
+    stating = database.logs.events(LogFilter(stating=[vertex.id], provenance=True))
+    places = [
+        paint(f"{display.name(event.origin or '?')}:{event.line}")
+        for event, _ in zip(stating, range(_LISTED), strict=False)
+    ]
+    rows += _under("stated at", places + ["and more"] * any(stating))
+    print_table(((paint(name, "dim"), text) for name, text in rows), indent="  ")
+
+
+def _under(name: str, texts: list[str]) -> list[tuple[str, str]]:
+    return [("" if position else name, text) for position, text in enumerate(texts)]
+
+
+def _some(texts: list[str], total: int) -> list[str]:
+    shown = texts[:_LISTED]
+    return shown + ([f"and {total - len(shown):,} more"] if total > len(shown) else [])
+
+
+def _value(display: Display, value: values.Value) -> str:
+    text = values.value_text(value)
+    is_name = isinstance(value, values.Literal) and value.datatype == values.QUALIFIED_NAME
+    return display.name(text) if is_name else text
+
+
+def _kinds(vertex: Vertex) -> str:
+    return ", ".join(sorted(vertex.kinds)) or "undescribed"
+
+
+def _seen(display: Display, vertex: Vertex) -> str:
+    return "-" if vertex.first_seen is None else display.time(vertex.first_seen)

@@ -1,0 +1,1 @@
+"""Three example services, written as a user would write them."""
