@@ -53,8 +53,16 @@ class ProvenanceLogger:
         """Write these vertices and edges, in as few lines as the size limit allows."""
         if self._producer.pid != os.getpid() or self._producer.closed:
             self._producer = self._new_producer()
-        if records:
-            self._write(records, bundle)
+        try:
+            stated: Sequence[Record] = records
+            if bundle is not None:
+                stated = [_in_bundle(record, bundle) for record in stated]
+            if self._redact:
+                stated = [redacted(record, self._redact) for record in stated]
+            for document in self._documents(stated) if stated else ():
+                self._producer.write(document)
+        except Exception as error:
+            warn_of("provenance was not logged", error)
 
     def activity(
         self,
@@ -79,17 +87,6 @@ class ProvenanceLogger:
 
     def _new_producer(self) -> Producer:
         return Producer(self._log, self._level, self._serializer.serialize(()))
-
-    def _write(self, records: Sequence[Record], bundle: Vertex | str | None) -> None:
-        try:
-            if bundle is not None:
-                records = [_in_bundle(record, bundle) for record in records]
-            if self._redact:
-                records = [redacted(record, self._redact) for record in records]
-            for document in self._documents(records):
-                self._producer.write(document)
-        except Exception as error:
-            warn_of("provenance was not logged", error)
 
     def _documents(self, records: Sequence[Record]) -> list[str]:
         try:

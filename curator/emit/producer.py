@@ -38,7 +38,7 @@ class Producer:
         if enabled:
             message = format_line(self._src, seq, document, closing)
             # Not `log.log`, which walks the stack only to find this function.
-            log.handle(log.makeRecord(log.name, level, __file__, 0, message, (), None, "write"))
+            log.handle(log.makeRecord(log.name, level, "curator", 0, message, (), None, "log"))
 
     def close(self) -> None:
         """Write the last line, by which a reader knows that none is missing at the end."""

@@ -1,6 +1,6 @@
 """The form that records take in a line."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Protocol
 
 from curator.model.edges import Record
@@ -12,7 +12,7 @@ from curator.model.names import NameWriter
 
 
 class Serializer(Protocol):
-    def serialize(self, records: Iterable[Record]) -> str:
+    def serialize(self, records: Sequence[Record]) -> str:
         """One document in ASCII, with no line break."""
 
 
@@ -22,7 +22,7 @@ class ProvJsonSerializer:
     def __init__(self) -> None:
         self._names = NameWriter()
 
-    def serialize(self, records: Iterable[Record]) -> str:
+    def serialize(self, records: Sequence[Record]) -> str:
         return write_document(records, self._names)
 
     def deserialize(self, text: str) -> list[Record]:

@@ -1,6 +1,7 @@
 """Turns one source's lines into events: unwraps them, joins pieces, and gathers stack traces."""
 
 import re
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 from curator.formats.logs.parsed import Form, Parsed
@@ -9,6 +10,7 @@ from curator.ingest.logger_names import settle_names
 from curator.ingest.multiline import TRACEBACK, OpenEvent
 from curator.ingest.pieces import Unfinished
 from curator.ingest.screening import screen
+from curator.ingest.tickets import Ticket
 from curator.model.event import Event
 from curator.model.line import MARKER
 
@@ -30,8 +32,30 @@ class Progress:
     leading_word: str | None = None
 
 
+@dataclass(slots=True)
+class Taken:
+    """Some events, and how they stand to those taken before, which may not have ids yet."""
+
+    events: list[Event] = field(default_factory=list)
+    # The stand-ins that these events replace.
+    withdrawn: list[Ticket] = field(default_factory=list)
+    # Each event that holds later lines of an earlier one.
+    continuations: list[tuple[Event, Ticket]] = field(default_factory=list)
+    tickets: dict[Ticket, Event] = field(default_factory=dict)
+
+    def link(self) -> None:
+        """Call this once the events taken before have committed."""
+        for event, earlier in self.continuations:
+            event.continues = earlier.id
+
+    def redeem(self) -> None:
+        """Call this once these events have their ids."""
+        for ticket, event in self.tickets.items():
+            ticket.id = event.continues or event.id
+
+
 class Assembler:
-    """Call `add_line` for some lines, `take` their events, commit those, then call `stored`."""
+    """Call `add_line` for some lines, then `take` their events."""
 
     def __init__(
         self, parser: LineParser, origin: str, service: str | None, progress: Progress
@@ -40,9 +64,9 @@ class Assembler:
         self._origin = origin
         self._service = service
         self._progress = progress
+        self._taken = Taken()
         self._begun: list[Parsed] = []
-        self._later_lines: dict[int, tuple[Event, list[str]]] = {}
-        self._withdrawn: list[int] = []
+        self._lines_of: dict[Ticket, list[str]] = {}
         parser.word = progress.leading_word
 
     def add_line(self, text: str) -> None:
@@ -55,39 +79,29 @@ class Assembler:
             if unfinished.stand_in is None:
                 unfinished.stand_in = self._give_up_on(unfinished)
 
-    def take(self) -> tuple[list[Event], list[int]]:
-        """The new events, and the ids of the stored stand-ins that they replace."""
-        for event, lines in self._later_lines.values():
-            event.message = "\n".join(lines)
+    def take(self) -> Taken:
+        taken = self._taken
+        for ticket, lines in self._lines_of.items():
+            taken.tickets[ticket].message = "\n".join(lines)
         unsure = [parsed for parsed in self._begun if parsed.name_or_word]
         settle_names(unsure, self._service, self._progress.named_streams)
         for parsed in self._begun:
-            if parsed.event.service in (None, "root"):
-                parsed.event.service = (
-                    parsed.fallback_service or self._service or parsed.event.service
-                )
-        taken = [parsed.event for parsed in self._begun], self._withdrawn
-        self._begun, self._later_lines, self._withdrawn = [], {}, []
+            if (event := parsed.event).service in (None, "root"):
+                event.service = parsed.fallback_service or self._service or event.service
+            taken.events.append(event)
+        self._taken, self._begun, self._lines_of = Taken(), [], {}
         return taken
 
-    def stored(self) -> Progress:
-        """The progress so far, now that the events taken have their ids."""
-        progress = self._progress
-        for open_event in progress.open_events.values():
-            if isinstance(event := open_event.event, Event):
-                open_event.event = event.continues or event.id or 0
-        for unfinished in progress.unfinished.values():
-            if isinstance(unfinished.stand_in, Event):
-                unfinished.stand_in = unfinished.stand_in.id
-        progress.leading_word = self._parser.word
-        return progress
+    def snapshot(self) -> Progress:
+        self._progress.leading_word = self._parser.word
+        return deepcopy(self._progress)
 
     def _read(self, text: str, envelope: Parsed | None, line: int, depth: int) -> None:
         parsed = self._parse(text, envelope)
         if parsed.form is not Form.ENVELOPE or depth == _MAX_ENVELOPES:
             self._place(parsed, line, len(text))
         elif whole := self._join(parsed, line):
-            first, *more = _lines_of(whole.envelope.event.message)
+            first, *more = _split_lines(whole.envelope.event.message)
             self._read(first, whole.envelope, whole.line, depth + 1)
             # A shipper has gathered these into one event already.
             for later in more:
@@ -114,8 +128,8 @@ class Assembler:
         held = self._progress.unfinished.pop(piece.stream, None)
         if held and held.is_continued_by(piece):
             held.extend(piece)
-            if isinstance(held.stand_in, int):
-                self._withdrawn.append(held.stand_in)
+            if held.stand_in:
+                self._taken.withdrawn.append(held.stand_in)
             held.stand_in = None
         else:
             if held and held.stand_in is None:
@@ -126,13 +140,14 @@ class Assembler:
             return None
         return held
 
-    def _give_up_on(self, unfinished: Unfinished) -> Event:
+    def _give_up_on(self, unfinished: Unfinished) -> Ticket:
         envelope = unfinished.copy_of_envelope()
         parsed = self._parse(envelope.event.message, envelope)
         parsed.event.fields[UNFINISHED_FIELD] = True
         screen(parsed, len(envelope.event.message))
         self._begin(parsed, unfinished.line)
-        return parsed.event
+        self._taken.tickets[ticket := Ticket()] = parsed.event
+        return ticket
 
     def _place(self, parsed: Parsed, line: int, text_length: int) -> None:
         screen(parsed, text_length)
@@ -155,7 +170,8 @@ class Assembler:
             elif len(open_events) >= _MAX_OPEN_STREAMS:
                 del open_events[next(iter(open_events))]
             if not (event.kind or event.rejected):
-                open_events[parsed.stream] = OpenEvent.of(parsed)
+                open_event = open_events[parsed.stream] = OpenEvent.of(parsed)
+                self._taken.tickets[open_event.ticket] = event
 
     def _begin(self, parsed: Parsed, line: int) -> None:
         event = parsed.event
@@ -165,13 +181,14 @@ class Assembler:
         self._begun.append(parsed)
 
     def _continue(self, open_event: OpenEvent, parsed: Parsed, line: int) -> None:
-        text, event = open_event.take(parsed.event.message), open_event.event
-        if isinstance(event, int):
-            open_event.event = Event(text, continues=event)
-            self._begin(Parsed(open_event.event, Form.BARE), line)
-        else:
-            self._later_lines.setdefault(id(event), (event, [event.message]))[1].append(text)
+        text, ticket = open_event.take(parsed.event.message), open_event.ticket
+        if event := self._taken.tickets.get(ticket):
+            self._lines_of.setdefault(ticket, [event.message]).append(text)
+            return
+        event = self._taken.tickets[ticket] = Event(text)
+        self._taken.continuations.append((event, ticket))
+        self._begin(Parsed(event, Form.BARE), line)
 
 
-def _lines_of(text: str) -> list[str]:
+def _split_lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").removesuffix("\n").removesuffix("\r").split("\n")

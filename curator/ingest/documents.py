@@ -10,10 +10,12 @@ from pathlib import Path
 from curator.formats.prov_json import read_prov_json
 from curator.ingest.files import READ_ERRORS, failure
 from curator.ingest.paths import STDIN, decompressed, files_in, shown_path
-from curator.ingest.pipeline import Batch, Counts
+from curator.ingest.pipeline import Batch, Counts, Pipeline
+from curator.ingest.reading import read_statements
 from curator.model.errors import BadInput
 from curator.model.event import Event, EventKind
 from curator.model.limits import MAX_DOCUMENT_BYTES
+from curator.model.line import Line
 from curator.model.times import now
 from curator.store import Database
 from curator.store.errors import DuplicateReceipt
@@ -29,7 +31,8 @@ class ImportReport:
 
 def import_documents(database: Database, paths: Iterable[str]) -> ImportReport:
     """A document that cannot be read stores nothing, and does not stop the others."""
-    report = ImportReport()
+    pipeline = Pipeline(database)
+    report = ImportReport(pipeline.counts)
     unreadable: list[OSError] = []
     for given in paths:
         found: list[Path | None] = [None if given == STDIN else Path(given)]
@@ -40,14 +43,14 @@ def import_documents(database: Database, paths: Iterable[str]) -> ImportReport:
                 report.notes.append(f"{given}: Passed over {others} files that are not .json.")
         for path in found:
             try:
-                _import(database, path, report)
+                _import(pipeline, path, report)
             except READ_ERRORS as error:
                 report.failures.append(failure(path or "standard input", error))
     report.failures += [failure(error.filename, error) for error in unreadable]
     return report
 
 
-def _import(database: Database, path: Path | None, report: ImportReport) -> None:
+def _import(pipeline: Pipeline, path: Path | None, report: ImportReport) -> None:
     name, data = path or "standard input", _read(path)
     receipt = Receipt(f"document:{hashlib.sha256(data).hexdigest()}", 1)
     try:
@@ -55,19 +58,20 @@ def _import(database: Database, path: Path | None, report: ImportReport) -> None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise BadInput(f"line {line} is not UTF-8. Save the file as UTF-8") from None
-    if database.logs.receipts(receipt.source):
+    if pipeline.database.logs.receipts(receipt.source):
         report.notes.append(f"{name}: Imported before, so nothing was added.")
         return
     document = read_prov_json(text)
     origin = shown_path(path) if path else "stdin"
-    batch = Batch()
-    batch.add_stating(Event(text, now(), kind=EventKind.DOCUMENT, origin=origin, line=1), document)
+    event = Event(text, now(), kind=EventKind.DOCUMENT, origin=origin, line=1)
+    reading = read_statements([(Line(None, None, document), event.time)])
     try:
-        with batch.commit(database) as transaction:
-            transaction.keep_receipt(receipt)
+        pipeline.submit(
+            Batch([event], lambda commit: commit.keep_receipt(receipt), reading=reading)
+        )
+        pipeline.flush()
     except DuplicateReceipt:  # another run has just imported it
         return
-    report.counts.add(batch.counts)
     if document.unknown_sections:
         sections = ", ".join(sorted(set(document.unknown_sections)))
         report.notes.append(

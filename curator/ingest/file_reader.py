@@ -5,7 +5,6 @@ import re
 import select
 import zlib
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from io import BufferedReader
@@ -18,13 +17,14 @@ from curator.formats.logs.leading_words import service_of_file
 from curator.formats.logs.parser import LineParser
 from curator.formats.logs.timestamps import TimeReader
 from curator.ingest.assembler import Assembler, Progress
+from curator.ingest.clock import Clock
 from curator.ingest.lines import LineSplitter
 from curator.ingest.paths import decompressed, shown_path
 from curator.ingest.pieces import Unfinished
-from curator.ingest.pipeline import Batch, Clock, Counts
+from curator.ingest.pipeline import Batch, Counts, Pipeline
 from curator.ingest.positions import LastLine, Position, Positions
 from curator.model.times import now
-from curator.store import Database
+from curator.store.log_store import LogTransaction
 
 BATCH_BYTES = 2 << 20
 BATCH_LINES = 20_000
@@ -51,18 +51,19 @@ class Report:
 class FileReader:
     def __init__(
         self,
-        database: Database,
+        pipeline: Pipeline,
         raw: BufferedReader,
         path: Path | None,
         layouts: Sequence[Layout],
         zone: tzinfo | None,
     ) -> None:
-        self._database = database
+        self._pipeline = pipeline
+        logs = pipeline.database.logs
         self._raw = raw
         self._file = decompressed(raw)
         # A pipe cannot be read twice to check it against a receipt, so it gets none.
         is_file = raw.seekable() and raw.tell() == 0 if self._file is raw else raw.seekable()
-        self._positions = Positions(self._file, database.logs) if is_file else None
+        self._positions = Positions(self._file, logs) if is_file else None
         start = self._positions.start if self._positions else Position()
         written = os.fstat(raw.fileno()).st_mtime_ns // 1000 if is_file else now()
         self._origin = shown_path(path) if path else "stdin"
@@ -71,16 +72,15 @@ class FileReader:
         self._clock = Clock(written, start.last_time)
         self._splitter = LineSplitter(start.rest)
         self._last_line = start.last_line
-        self._withdrawn: list[int] = []
+        self._replaced: list[int] = []
         # A split line can span a rotation, so its pieces are also kept under the log's name.
         self._pieces_key = f"pieces:{_rotation_suffix.sub('', self._origin)}" if path else None
         if self._pieces_key and not start.offset:
-            inherited = database.logs.state(self._pieces_key) or {}
+            inherited = logs.state(self._pieces_key) or {}
             start.progress.unfinished = msgspec.convert(inherited, dict[str, Unfinished])
         self._resume_from(start.progress)
 
     def read(self, report: Report, on_read: Callable[[int], None]) -> None:
-        self._report = report
         reported = size = lines = 0
         is_unchanged = bool(self._positions and self._positions.offset)
         try:
@@ -88,16 +88,20 @@ class FileReader:
                 is_unchanged = False
                 size += len(data)
                 lines += self._add(data)
-                if size >= BATCH_BYTES or lines >= BATCH_LINES or self._is_idle():
-                    self._commit()
+                if (is_idle := self._is_idle()) or size >= BATCH_BYTES or lines >= BATCH_LINES:
+                    self._submit()
                     size = lines = 0
+                if is_idle:
+                    self._pipeline.flush()
                 done = self._raw.tell() if self._positions else reported + len(data)
                 on_read(done - reported)
                 reported = done
-        except (EOFError, zlib.error):
-            self._commit()  # what came before the damage is good
+            self._finish(has_new_lines=size > 0)
+        except (OSError, EOFError, zlib.error):
+            self._submit()  # what came before the damage is good
+            self._pipeline.flush()
             raise
-        self._finish(has_new_lines=size > 0)
+        self._pipeline.flush()
         report.files += 1
         report.unchanged_files += is_unchanged
         report.lines_not_in_utf8 += self._splitter.lines_not_in_utf8
@@ -115,7 +119,7 @@ class FileReader:
             if data.startswith((b"\n", b"\r\n")):
                 data = data.partition(b"\n")[2]
             else:
-                self._withdrawn = last_line.events
+                self._replaced = last_line.events
                 self._splitter.rest = last_line.data
                 self._resume_from(last_line.progress_before)
         lines = self._splitter.split(data)
@@ -134,36 +138,37 @@ class FileReader:
         unfinished = self._progress.unfinished.values()
         if has_new_lines or any(line.stand_in is None for line in unfinished):
             self._assembler.stand_in_for_unfinished()
-            self._commit()
+            self._submit()
         if data := self._splitter.rest:
             self._splitter.rest = b""
-            self._last_line = LastLine(data, [], deepcopy(self._progress))
+            last_line = LastLine(data, [], self._assembler.snapshot())
             self._assembler.add_line(self._splitter.decode(data))
             self._assembler.stand_in_for_unfinished()
-            self._commit()
+            self._submit(last_line)
 
-    def _commit(self) -> None:
-        events, withdrawn = self._assembler.take()
-        batch = Batch()
-        batch.add(events, self._clock)
-        with batch.commit(self._database) as transaction:
-            transaction.withdraw(self._withdrawn + withdrawn)
-            progress = self._assembler.stored()
-            if self._last_line:
-                self._last_line.events = [event.id for event in events if event.id]
+    def _submit(self, last_line: LastLine | None = None) -> None:
+        taken, progress = self._assembler.take(), self._assembler.snapshot()
+        self._clock.stamp(taken.events)
+        position = Position(
+            last_time=self._clock.last,
+            progress=progress,
+            rest=self._splitter.rest,
+            last_line=last_line,
+        )
+        receipt = self._positions and self._positions.receipt(position)
+        replaced, self._replaced = self._replaced, []
+
+        def seal(transaction: LogTransaction) -> None:
+            taken.redeem()
+            transaction.withdraw(replaced + [ticket.id for ticket in taken.withdrawn if ticket.id])
+            if last_line:
+                last_line.events = [event.id for event in taken.events if event.id]
             if self._pieces_key:
                 transaction.set_state(self._pieces_key, progress.unfinished or None)
-            if self._positions:
-                position = Position(
-                    origin=self._origin,
-                    last_time=self._clock.last,
-                    progress=progress,
-                    rest=self._splitter.rest,
-                    last_line=self._last_line,
-                )
-                transaction.keep_receipt(self._positions.receipt(position))
-        self._withdrawn = []
-        self._report.counts.add(batch.counts)
+            if receipt:
+                transaction.keep_receipt(receipt)
+
+        self._pipeline.submit(Batch(taken.events, seal, taken.link))
 
 
 def _service_of(path: str) -> str | None:

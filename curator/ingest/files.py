@@ -6,12 +6,14 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
+from functools import partial
 from io import BufferedReader
 from pathlib import Path
 
 from curator.formats.logs.layouts import Layout, built_in_layouts
 from curator.ingest.file_reader import FileReader, Report
 from curator.ingest.paths import STDIN, age_order, files_in, is_binary, refuse_packed
+from curator.ingest.pipeline import Pipeline
 from curator.model.errors import BadInput
 from curator.store import Database
 from curator.store.errors import DuplicateReceipt
@@ -65,22 +67,28 @@ def ingest(
     on_read: Callable[[int], None] = lambda _bytes: None,
 ) -> Report:
     """A file that cannot be read is listed in the report, and does not stop the others."""
-    report = Report(failures=list(inputs.failures))
-    for path in [*inputs.files, *([None] if inputs.has_stdin else [])]:
-        try:
-            with _open(path) as raw:
-                while True:
-                    try:
-                        reader = FileReader(
-                            database, raw, path, layouts or built_in_layouts(), zone
-                        )
-                        reader.read(report, on_read)
-                        break
-                    except DuplicateReceipt:  # another run has the same file: catch up with it
+    with Pipeline(database) as pipeline:
+        report = Report(pipeline.counts, failures=list(inputs.failures))
+        make_reader = partial(
+            FileReader, pipeline, layouts=layouts or built_in_layouts(), zone=zone
+        )
+        for path in [*inputs.files, *([None] if inputs.has_stdin else [])]:
+            try:
+                with _open(path) as raw:
+                    while not _read_alone(make_reader(raw, path), report, on_read):
                         raw.seek(0)
-        except READ_ERRORS as error:
-            report.failures.append(failure(path or "standard input", error))
+            except READ_ERRORS as error:
+                report.failures.append(failure(path or "standard input", error))
     return report
+
+
+def _read_alone(reader: FileReader, report: Report, on_read: Callable[[int], None]) -> bool:
+    """False if another run got ahead in the same file, so that this one has to catch up."""
+    try:
+        reader.read(report, on_read)
+    except DuplicateReceipt:
+        return False
+    return True
 
 
 def failure(path: object, error: Exception) -> str:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from curator.formats.logs.parsed import Form, Parsed
+from curator.ingest.tickets import Ticket
 from curator.model.event import Event
 from curator.model.limits import MAX_EVENT_BYTES
 from curator.model.times import SECOND
@@ -23,8 +24,7 @@ _TROUBLE = ("WARNING", "ERROR", "CRITICAL")
 class OpenEvent:
     """The last event of a stream, which later lines may continue."""
 
-    # Its id, once it is stored.
-    event: Event | int
+    ticket: Ticket
     form: Form
     time: int | None
     level: str | None
@@ -39,7 +39,9 @@ class OpenEvent:
         event = parsed.event
         size = byte_size(event.message)
         in_traceback = event.message.endswith(TRACEBACK)
-        return cls(event, parsed.form, event.time, event.level, event.service, size, in_traceback)
+        return cls(
+            Ticket(), parsed.form, event.time, event.level, event.service, size, in_traceback
+        )
 
     def is_continued_by(self, parsed: Parsed) -> bool:
         event, text = parsed.event, parsed.event.message

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from curator.formats.logs.parsed import Parsed
-from curator.model.event import Event
+from curator.ingest.tickets import Ticket
 from curator.model.limits import MAX_EVENT_BYTES
 from curator.model.times import SECOND
 
@@ -26,7 +26,7 @@ class Unfinished:
     line: int
     last_time: int | None
     # The event that was stored in the line's place, because the input ended here.
-    stand_in: Event | int | None = None
+    stand_in: Ticket | None = None
 
     def is_continued_by(self, piece: Parsed) -> bool:
         time = piece.event.time

@@ -1,20 +1,14 @@
-"""The one way in: events are gathered in a batch, which commits as a whole."""
+"""The one way in: a source's events are committed in batches, each with the source's receipt."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
-from curator.model.edges import Edge
-from curator.model.event import Event, EventKind
-from curator.model.graph import Graph
-from curator.model.json_reader import Document
-from curator.model.line import read_line
-from curator.model.times import from_iso
-from curator.model.vocabulary import END_TIME, START_TIME, TIME
+from curator.ingest.reading import Reading, read_lines
+from curator.ingest.worker import WORTHWHILE_LINES, Worker
+from curator.model.event import Event
 from curator.store import Database
 from curator.store.log_store import LogTransaction
-
-_PROBLEMS_SHOWN = 3
 
 
 @dataclass(slots=True)
@@ -23,101 +17,77 @@ class Counts:
     records: int = 0
     rejected: int = 0
 
-    def add(self, other: "Counts") -> None:
-        self.events += other.events
-        self.records += other.records
-        self.rejected += other.rejected
-
-
-@dataclass(slots=True)
-class Clock:
-    """Gives a time to a source's events that have none."""
-
-    # When the source was last written, for one that tells no time at all.
-    fallback: int
-    last: int | None = None
-
 
 @dataclass(slots=True)
 class Batch:
-    counts: Counts = field(default_factory=Counts)
-    _events: list[Event] = field(default_factory=list)
-    _graph: Graph = field(default_factory=Graph)
-    _stated: dict[int, set[str]] = field(default_factory=dict)
+    events: Sequence[Event]
+    # Adds the receipt to the transaction, once the events have their ids.
+    seal: Callable[[LogTransaction], None]
+    # Runs when every earlier batch has committed.
+    prepare: Callable[[], None] = lambda: None
+    # Of the events that hold provenance. The pipeline makes it, unless the source has.
+    reading: Reading | None = None
+    positions: list[int] = field(init=False)
 
-    def add(self, events: Iterable[Event], clock: Clock) -> None:
-        """Add one source's events, in their order, and read the provenance lines among them."""
-        # Until some line tells a time, the lines before it wait for that time.
-        waiting: list[tuple[Event, Document | None]] = []
-        for event in events:
-            document = None
-            if event.kind is EventKind.PROVENANCE and not event.rejected:
-                event.src, event.seq, document = read_line(event.message)
-                if event.time is None:
-                    event.time = _stated_time(document)
-            if event.time is not None:
-                clock.last = event.time
-            if clock.last is None:
-                waiting.append((event, document))
-                continue
-            if waiting:
-                self._add_at(clock.last, waiting)
-            event.time = clock.last
-            self.add_stating(event, document)
-        self._add_at(clock.fallback, waiting)
-
-    def add_stating(self, event: Event, document: Document | None) -> None:
-        """Add an event together with the document that it holds."""
-        if document:
-            self._graph.add(document.records, event.time)
-            self._graph.namespaces |= document.namespaces
-            self._stated[len(self._events)] = _ids_in(document)
-            self.counts.records += len(document.records)
-            if document.problems:
-                event.rejected = _verdict(document.problems)
-        self._events.append(event)
-        self.counts.events += event.continues is None
-        self.counts.rejected += event.rejected is not None
-
-    @contextmanager
-    def commit(self, database: Database) -> Iterator[LogTransaction]:
-        """Write the graph, then the events. The caller adds its receipt to their transaction.
-
-        The graph write can be repeated, so a crash between the two costs nothing on a retry.
-        """
-        database.graph.add(self._graph)
-        with database.logs.transaction() as transaction:
-            transaction.append(self._events, self._stated)
-            yield transaction
-
-    def _add_at(self, time: int, waiting: list[tuple[Event, Document | None]]) -> None:
-        for event, document in waiting:
-            event.time = time
-            self.add_stating(event, document)
-        waiting.clear()
+    def __post_init__(self) -> None:
+        self.positions = [at for at, e in enumerate(self.events) if e.kind and not e.rejected]
 
 
-def _ids_in(document: Document) -> set[str]:
-    ids: set[str | None] = set()
-    for record in document.records:
-        if isinstance(record, Edge):
-            ids.add(record.source)
-            ids.add(record.target)
-        else:
-            ids.add(record.id)
-    return set(filter(None, ids))
+class Pipeline:
+    """Commits batches in the order given. One may be in flight until the next, or `flush`."""
 
+    def __init__(self, database: Database) -> None:
+        self.counts = Counts()
+        self.database = database
+        self._worker = Worker()
+        self._in_flight: Batch | None = None
 
-def _stated_time(document: Document) -> int | None:
-    times = (
-        from_iso(value)
-        for record in document.records
-        for name in (START_TIME, TIME, END_TIME)
-        for value in record.attributes.get(name, ())
-    )
-    return max(filter(None, times), default=None)
+    def submit(self, batch: Batch) -> None:
+        """If this raises, the batch is dropped, and so is any before it that has not committed."""
+        previous = self._land()
+        if batch.reading is None:
+            events = (batch.events[at] for at in batch.positions)
+            lines = [(event.message, event.time) for event in events]
+            if len(lines) < WORTHWHILE_LINES:
+                batch.reading = read_lines(lines)
+            else:
+                self._worker.send(lines)
+        self._in_flight = batch
+        try:
+            if previous:
+                self._commit(previous)
+        except Exception:
+            self._land()
+            raise
 
+    def flush(self) -> None:
+        if batch := self._land():
+            self._commit(batch)
 
-def _verdict(problems: list[str]) -> str:
-    more = len(problems) - _PROBLEMS_SHOWN
-    return "; ".join(problems[:_PROBLEMS_SHOWN]) + (f"; and {more} more" if more > 0 else "")
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._worker.__exit__()
+
+    def _land(self) -> Batch | None:
+        batch, self._in_flight = self._in_flight, None
+        if batch and batch.reading is None:
+            batch.reading = self._worker.receive()
+        return batch
+
+    def _commit(self, batch: Batch) -> None:
+        """The graph first: its write can be repeated, so a crash between the two costs nothing."""
+        events, reading = batch.events, batch.reading
+        assert reading
+        batch.prepare()
+        for at, verdict in zip(batch.positions, reading.verdicts, strict=True):
+            event = events[at]
+            event.src, event.seq, event.rejected = verdict
+        self.database.graph.add_packed(reading.graph)
+        with self.database.logs.transaction() as transaction:
+            transaction.append(events, dict(zip(batch.positions, reading.stated, strict=True)))
+            batch.seal(transaction)
+        self.counts.events += sum([event.continues is None for event in events])
+        self.counts.records += reading.records
+        self.counts.rejected += sum([event.rejected is not None for event in events])

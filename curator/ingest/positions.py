@@ -34,7 +34,6 @@ class LastLine:
 class Position:
     offset: int = 0
     digest: str = ""
-    origin: str = ""
     last_time: int | None = None
     progress: Progress = field(default_factory=Progress)
     # Bytes before `offset` that are not yet in any event.
@@ -64,6 +63,7 @@ class Positions:
         self.offset += len(data)
 
     def receipt(self, position: Position) -> Receipt:
+        """For all the bytes so far. It must commit before the next."""
         position.offset, position.digest = self.offset, self._hash.hexdigest()
         self._serial += 1
         return Receipt(self._source, self._serial, position)

@@ -8,13 +8,20 @@ from curator.model.edges import NO_BUNDLE, Edge, Record
 from curator.model.errors import BadInput
 from curator.model.jsontext import AS_PAIRS, read_json, to_plain
 from curator.model.names import NameReader
-from curator.model.values import QUALIFIED_NAME, Attributes, Literal, as_set, to_values, value_text
+from curator.model.values import (
+    BIG,
+    QUALIFIED_NAME,
+    Attributes,
+    Literal,
+    as_set,
+    to_values,
+    value_text,
+)
 from curator.model.vertices import DECLARED_AS, Vertex
 from curator.model.vocabulary import ID_ARGUMENTS, KINDS, RELATIONS
 
 _Object: TypeAlias = tuple[tuple[str, Any], ...]
 _NO_PREFIXES = NameReader({})
-_INT64 = range(-(2**63), 2**63)
 
 
 @dataclass(slots=True)
@@ -127,7 +134,7 @@ def _read_attributes(body: _Object, names: NameReader) -> Attributes:
         name = names[key]
         if name in ID_ARGUMENTS and _is_argument(key):
             values = as_set(_read_ids(key, value, names))
-        elif type(value) is str or (type(value) is int and value in _INT64):
+        elif type(value) is str or (type(value) is int and abs(value) < BIG):
             values = [value]
         else:
             items = value if isinstance(value, list) else (value,)

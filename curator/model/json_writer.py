@@ -6,19 +6,21 @@ runs inside the application.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from json.encoder import encode_basestring_ascii as json_string
-from typing import TypeAlias
 
 from curator.model import vocabulary as term
-from curator.model.edges import Edge, Record
+from curator.model.edges import NO_BUNDLE, Edge, Record
 from curator.model.names import NameWriter, encode_name
 from curator.model.times import from_iso
 from curator.model.values import Attributes, Value, value_json, value_text
-from curator.model.vertices import Vertex
+from curator.model.vertices import DECLARED_AS, Vertex
+from curator.model.vocabulary import ARGUMENTS
 
-# Section -> written id -> its statements, joined by NUL, which written JSON never holds.
-_Container: TypeAlias = defaultdict[str, dict[str, str]]
+# Each relation's statement up to its first end, and between its ends.
+_EDGE_TEXT = {name: (f'{{"{ends[0]}":', f',"{ends[1]}":') for name, ends in term.RELATIONS.items()}
+_BLANK_KEYS = [f'"_:{number}":' for number in range(1, 65)]
+_PLAIN_KINDS = {declarations: kind for kind, declarations in DECLARED_AS.items()}
 
 _is_xsd_time = re.compile(
     r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-](?:0\d|1[0-3]):[0-5]\d|[+-]14:00)?",
@@ -26,84 +28,101 @@ _is_xsd_time = re.compile(
 ).fullmatch
 
 
-def write_document(records: Iterable[Record], names: NameWriter) -> str:
-    top: _Container = defaultdict(dict)
-    bundles: dict[str, _Container] = {}
-    blanks = 0
-    for record in records:
+def write_document(records: Sequence[Record], names: NameWriter) -> str:
+    """A line's usual records go straight into their sections. Others need grouping first."""
+    if len(records) > len(_BLANK_KEYS):
+        return _write_grouped(records, names)
+    sections: dict[str, str] = {}
+    written = set()
+    for number, record in enumerate(records):
         if isinstance(record, Edge):
-            if record.identifier is None:
-                blanks += 1
-                key = f'"_:{blanks}"'
+            if record.identifier is not None or record.bundles is not NO_BUNDLE:
+                return _write_grouped(records, names)
+            section, source, target = record.relation, record.source, record.target
+            if source and target and not record.attributes:
+                before, between = _EDGE_TEXT[section]
+                member = f"{_BLANK_KEYS[number]}{before}{names[source]}{between}{names[target]}}}"
             else:
-                key = names[record.identifier]
-            body = _edge_body(record, names)
-            for bundle in record.bundles:
-                container = bundles.setdefault(bundle, defaultdict(dict)) if bundle else top
-                section = container[record.relation]
-                section[key] = f"{section[key]}\0{body}" if key in section else body
+                member = _BLANK_KEYS[number] + _edge_body(record, names)
         else:
-            key, body = names[record.id], _vertex_body(record, names)
-            for kind, bundle in record.declarations:
-                container = bundles.setdefault(bundle, defaultdict(dict)) if bundle else top
-                section = container[kind]
-                section[key] = f"{section[key]}\0{body}" if key in section else body
-    for bundle in sorted(bundles):
-        top["bundle"][names[bundle]] = f"{{{_sections(bundles[bundle])[1:]}}}"
-    return f'{{"prefix":{{{",".join(names.declarations.values())}}}{_sections(top)}}}'
+            id, declarations = record.id, record.declarations
+            if declarations not in _PLAIN_KINDS or record.exit or id in written:
+                return _write_grouped(records, names)
+            written.add(id)
+            section = _PLAIN_KINDS[declarations]
+            member = f"{names[id]}:{{{_members(record.attributes, names)[1:]}}}"
+        if section in sections:
+            sections[section] = f"{sections[section]},{member}"
+        else:
+            sections[section] = f',"{section}":{{{member}'
+    closing = "}}" if sections else "}"
+    return f'{{"prefix":{{{names.declared}}}{"}".join(sections.values())}{closing}'
 
 
-def _sections(container: _Container) -> str:
-    parts = []
-    for section, statements in container.items():
-        separator = f',"{section}":{{'
-        for key, body in statements.items():
-            if "\0" in body:
-                body = f"[{body.replace(chr(0), ',')}]"
-            parts.append(f"{separator}{key}:{body}")
-            separator = ","
-        parts.append("}")
-    return "".join(parts)
+def _write_grouped(records: Sequence[Record], names: NameWriter) -> str:
+    """For any records: in bundles, with ids that are stated more than once, or very many."""
+    bodies: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for number, record in enumerate(records, 1):
+        if isinstance(record, Edge):
+            key = f'"_:{number}"' if record.identifier is None else names[record.identifier]
+            for bundle in sorted(record.bundles):
+                bodies[bundle, record.relation, key].append(_edge_body(record, names))
+        else:
+            for kind, bundle in sorted(record.declarations):
+                bodies[bundle, kind, names[record.id]] += _vertex_bodies(record, names)
+    containers: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for (bundle, section, key), stated in bodies.items():
+        body = stated[0] if len(stated) == 1 else f"[{','.join(stated)}]"
+        containers[bundle][section].append(f"{key}:{body}")
+    top = containers.pop("", {})
+    if containers:
+        top["bundle"] = [
+            f"{names[bundle]}:{{{_sections(containers[bundle])[1:]}}}"
+            for bundle in sorted(containers)
+        ]
+    return f'{{"prefix":{{{names.declared}}}{_sections(top)}}}'
+
+
+def _sections(sections: dict[str, list[str]]) -> str:
+    return "".join([f',"{name}":{{{",".join(members)}}}' for name, members in sections.items()])
 
 
 def _edge_body(edge: Edge, names: NameWriter) -> str:
-    ends = source_key, target_key = term.RELATIONS[edge.relation]
-    if edge.source is not None and edge.target is not None and not edge.attributes:
-        return f'{{"{source_key}":{names[edge.source]},"{target_key}":{names[edge.target]}}}'
-    stated = zip(ends, (edge.source, edge.target), strict=True)
-    members = [f'"{key}":{names[id]}' for key, id in stated if id is not None]
-    return f"{{{','.join(members + _members(edge.attributes, names, ends))}}}"
+    ends = term.RELATIONS[edge.relation]
+    stated = ((ends[0], edge.source), (ends[1], edge.target))
+    members = "".join([f',"{key}":{names[id]}' for key, id in stated if id is not None])
+    return f"{{{(members + _members(edge.attributes, names, ends))[1:]}}}"
 
 
-def _vertex_body(vertex: Vertex, names: NameWriter) -> str:
+def _vertex_bodies(vertex: Vertex, names: NameWriter) -> list[str]:
+    """Several exits take two statements, so that a reader can again tell which came last."""
     attributes = vertex.attributes
-    if vertex.exit and len(attributes[term.STATUS]) > 1:
-        return _exits_apart(attributes, vertex.exit, names)
-    return f"{{{','.join(_members(attributes, names))}}}"
-
-
-def _exits_apart(attributes: Attributes, exit: tuple[int, str], names: NameWriter) -> str:
-    """Two statements, so that a reader can again tell which status came last."""
-    ended, status = exit
-    statuses, ends = attributes[term.STATUS], attributes.get(term.END_TIME, [])
+    if not vertex.exit or len(statuses := attributes.get(term.STATUS, [])) < 2:
+        return [f"{{{_members(attributes, names)[1:]}}}"]
+    ended, status = vertex.exit
     latest = attributes | {term.STATUS: [v for v in statuses if value_text(v) == status]}
     earlier = {term.STATUS: [v for v in statuses if value_text(v) != status]}
-    if earlier_ends := [end for end in ends if from_iso(end) != ended]:
+    if earlier_ends := [v for v in attributes.get(term.END_TIME, []) if from_iso(v) != ended]:
         earlier[term.END_TIME] = earlier_ends
-    first = ",".join(_members(latest, names))
-    return f"{{{first}}}\0{{{','.join(_members(earlier, names, (term.END_TIME,)))}}}"
+    statements = _members(latest, names), _members(earlier, names, (term.END_TIME,))
+    return [f"{{{members[1:]}}}" for members in statements]
 
 
-def _members(attributes: Attributes, names: NameWriter, taken: tuple[str, ...] = ()) -> list[str]:
-    members = []
+def _members(attributes: Attributes, names: NameWriter, taken: tuple[str, ...] = ()) -> str:
+    """Each with a comma before it."""
+    text = ""
     for name, values in attributes.items():
-        if name in term.ARGUMENTS:
-            members += _argument_members(name, values, names, name in taken)
-        elif len(values) == 1 and type(value := values[0]) is str:
-            members.append(f"{names[name]}:{json_string(value)}")
-        elif values:
-            members.append(f"{names[name]}:{_values(values, names)}")
-    return members
+        if name in ARGUMENTS:
+            text += _argument_members(name, values, names, name in taken)
+        elif len(values) != 1:
+            text += f",{names[name]}:{_values(values, names)}"
+        elif type(value := values[0]) is str:
+            text += f",{names[name]}:{json_string(value)}"
+        else:
+            text += (
+                f",{names[name]}:{repr(value) if type(value) is int else _values(values, names)}"
+            )
+    return text
 
 
 def _values(values: list[Value], names: NameWriter) -> str:
@@ -112,22 +131,21 @@ def _values(values: list[Value], names: NameWriter) -> str:
     return f"[{','.join(value_json(value, names.__getitem__) for value in values)}]"
 
 
-def _argument_members(name: str, values: list[Value], names: NameWriter, taken: bool) -> list[str]:
+def _argument_members(name: str, values: list[Value], names: NameWriter, taken: bool) -> str:
     """PROV allows one well-formed value here. The rest go under the percent-encoded name."""
     is_time = name in term.TIME_ARGUMENTS
-    fitting = [
-        value
-        for value in (() if taken else values)
-        if isinstance(value, str) and value and (not is_time or _is_time(value))
-    ]
-    members = []
-    if fitting:
-        chosen = fitting[-1 if name == term.END_TIME else 0]
-        members.append(f'"{name}":{json_string(chosen) if is_time else names[chosen]}')
-        values = [value for value in values if value is not chosen]
-    if values:
-        members.append(f'"{encode_name(name)}":{_values(values, names)}')
-    return members
+    text, rest = "", []
+    for value in reversed(values) if name == term.END_TIME else values:
+        if (
+            text
+            or taken
+            or not isinstance(value, str)
+            or not (_is_time(value) if is_time else value)
+        ):
+            rest.append(value)
+        else:
+            text = f',"{name}":{json_string(value) if is_time else names[value]}'
+    return f'{text},"{encode_name(name)}":{_values(rest, names)}' if rest else text
 
 
 def _is_time(text: str) -> bool:

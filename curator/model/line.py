@@ -15,6 +15,7 @@ MAX_LINE_BYTES = 3500
 
 _LINK_OPENING = " [prov="
 _words = re.compile(r" *+((?:[\w.-]++=\S*+ ++)*+)").match
+_word = re.compile(r"([^ =]++)=(\S*+)").findall
 _is_link = re.compile(r"[^\s\]]+\]").fullmatch
 _is_count = re.compile(r"[1-9][0-9]{0,17}").fullmatch
 
@@ -38,7 +39,7 @@ def read_line(text: str) -> Line:
     """Read what follows the first marker. If that fails, the document's problems say why."""
     match = _words(text, text.index(MARKER) + len(MARKER))
     assert match  # the pattern also matches nothing
-    words = dict(word.split("=", 1) for word in match[1].split())
+    words = dict(_word(match[1]))
     src, seq = words.get("src") or None, words.get("seq", "")
     try:
         if not text.startswith("{", match.end()):
@@ -47,7 +48,8 @@ def read_line(text: str) -> Line:
     except BadInput as error:
         document = Document(problems=[str(error)])
     else:
-        document.problems += [f"{name!r} is no PROV section" for name in document.unknown_sections]
+        for name in document.unknown_sections:
+            document.problems.append(f"{name[:40]!r} is no PROV section")
         if text.find(MARKER, end) >= 0:
             document.problems.append("a second marker follows the document: two lines ran together")
     return Line(src, int(seq) if _is_count(seq) else None, document)

@@ -10,10 +10,11 @@ from curator.model.limits import MAX_ID_BYTES
 
 CURATOR_NAMESPACE = "urn:curator:"
 _STANDARD = {"prov": "http://www.w3.org/ns/prov#", "xsd": "http://www.w3.org/2001/XMLSchema#"}
-_CACHED_NAMES = 4096
+_CACHED_NAMES = 512
 
 _is_standard = re.compile(r"(?:prov|xsd):\w+", re.ASCII).fullmatch
-_is_safe_but_for_colons = re.compile(r"[\w.~/@:-]*", re.ASCII).fullmatch
+_is_safe = re.compile(r"[A-Za-z0-9_.~/@-]+").fullmatch
+_is_safe_but_for_colons = re.compile(r"[A-Za-z0-9_.~/@:-]*").fullmatch
 _is_prefix = re.compile(r"[A-Za-z][\w-]*", re.ASCII).fullmatch
 # The characters that PROV-N allows anywhere in a local part, escaped or not.
 _is_local_part = re.compile(
@@ -112,15 +113,22 @@ class NameWriter(dict[str, str]):
 
     def __init__(self, namespaces: Iterable[tuple[str, str]] = ()) -> None:
         self._prefixes = Prefixes(namespaces) if namespaces else None
-        self.declarations = {"default": f'"default":"{CURATOR_NAMESPACE}"'}
+        # The members of the "prefix" block: the namespaces that have been used.
+        self.declared = f'"default":"{CURATOR_NAMESPACE}"'
+        self._used: set[str] = set()
 
     def __missing__(self, id: str) -> str:
-        if not id:
+        if self._prefixes and (prefixed := self._prefixed(id, self._prefixes)):
+            written = prefixed
+        elif _is_safe(id) or _is_standard(id):
+            written = f'"{id}"'
+        elif id:
+            written = f'"{encode_name(id)}"'
+        else:
             raise BadInput("a name is empty")
-        prefixed = self._prefixes and self._prefixed(id, self._prefixes)
         if len(self) >= _CACHED_NAMES:
             self.clear()
-        written = self[id] = prefixed or f'"{id if _is_standard(id) else encode_name(id)}"'
+        self[id] = written
         return written
 
     def _prefixed(self, id: str, prefixes: Prefixes) -> str | None:
@@ -128,5 +136,7 @@ class NameWriter(dict[str, str]):
         if namespace is None or from_iri(id) != id or not _is_local_part(id[len(namespace) :]):
             return None
         prefix = prefixes.by_namespace[namespace]
-        self.declarations[prefix] = f'"{prefix}":{json_string(namespace)}'
+        if prefix not in self._used:
+            self._used.add(prefix)
+            self.declared += f',"{prefix}":{json_string(namespace)}'
         return json_string(f"{prefix}:{id[len(namespace) :]}")

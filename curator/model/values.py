@@ -17,7 +17,9 @@ QUALIFIED_NAME = "xsd:QName"
 DATE_TIME = "xsd:dateTime"
 JSON_TEXT = "http://www.w3.org/1999/02/22-rdf-syntax-ns#JSON"
 _INT32 = range(-(2**31), 2**31)
-_INT64 = range(-(2**63), 2**63)
+# Past this a whole number is a Literal, which every store and JSON reader keeps exactly.
+BIG = 2**63
+_INT64 = range(-BIG, BIG)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +45,8 @@ def to_attributes(given: Mapping[str, object]) -> Attributes:
     attributes: Attributes = {}
     for name, value in given.items():
         # Every logged attribute passes here, so the usual types skip the calls.
-        if type(value) is str or (type(value) is int and value in _INT64):
-            attributes[str(name)] = [value]
+        if type(name) is str and (type(value) is str or (type(value) is int and abs(value) < BIG)):
+            attributes[name] = [value]
         elif values := to_values(name, value):
             attributes[str(name)] = values
     return attributes
@@ -67,15 +69,18 @@ def as_set(values: Iterable[Value]) -> list[Value]:
 def merge_attributes(ours: Attributes, theirs: Attributes) -> Attributes:
     merged = ours | theirs
     for name in ours.keys() & theirs.keys():
-        merged[name] = as_set(ours[name] + theirs[name])
+        old, new = ours[name], theirs[name]
+        # Usually the same thing is said again. `==` alone takes 1 for 1.0, and 0.0 for -0.0.
+        if old != new or len(new) != 1 or not (type(old[0]) is type(new[0]) is not float):
+            merged[name] = as_set(old + new)
     return merged
 
 
 def value_text(value: Value) -> str:
     """The value as a person types it, which is what searches compare."""
-    if isinstance(value, str):
-        return value
-    return value.text if isinstance(value, Literal) else value_json(value)
+    if isinstance(value, Literal):
+        return value.text
+    return ("true" if value else "false") if isinstance(value, bool) else str(value)
 
 
 def value_json(value: Value, name_json: Callable[[str], str] = json_string) -> str:

@@ -8,9 +8,6 @@ from typing import Self
 
 from curator.store.graph_store import GraphStore
 from curator.store.log_store import LogStore
-from curator.store.sql.engine import SqlDatabase
-from curator.store.sql.graph import SqlGraphStore
-from curator.store.sql.logs import SqlLogStore
 
 
 @dataclass(frozen=True)
@@ -33,6 +30,11 @@ def connect(
 
     With `create=False`, a store that does not exist is a StoreError.
     """
+    # SQLAlchemy is slow to import, and not every user of the interfaces opens a store.
+    from curator.store.sql.engine import SqlDatabase
+    from curator.store.sql.graph import SqlGraphStore
+    from curator.store.sql.logs import SqlLogStore
+
     with ExitStack() as opened:
         for_logs = for_graph = opened.enter_context(SqlDatabase(os.fspath(url), create))
         if graph is not None:

@@ -7,15 +7,16 @@ from curator.model.edges import Edge, Record
 from curator.model.graph import Graph
 from curator.model.traversal import Traversable
 from curator.model.vertices import Vertex
+from curator.store.packed import PackedGraph, pack
 
 
 class Store(ABC):
     def add(self, records: Iterable[Record]) -> None:
         """Merge in records, or a `Graph`. Writes commute and can be repeated."""
-        self._merge(records if isinstance(records, Graph) else Graph(records))
+        self.add_packed(pack(records if isinstance(records, Graph) else Graph(records)))
 
     @abstractmethod
-    def _merge(self, graph: Graph) -> None: ...
+    def add_packed(self, graph: PackedGraph) -> None: ...
 
 
 class Query(Traversable):

@@ -12,18 +12,18 @@ MAX_TERM_LENGTH = 64
 
 def search_terms(vertex: Vertex) -> list[tuple[str, str]]:
     """(attribute name, term) pairs. The terms of merged statements are the union of theirs."""
-    terms = [
-        (
-            name,
-            value
-            if type(value) is str and len(value) < MAX_TERM_LENGTH
-            else term(value_text(value)),
-        )
-        for name, values in vertex.attributes.items()
-        for value in values
-    ]
-    terms += [(FILE_NAME, term(name)) for name in file_names(vertex)]
+    terms = []
+    for name, values in vertex.attributes.items():
+        for value in values:
+            text = value if type(value) is str else value_text(value)
+            terms.append((name, text if len(text) < MAX_TERM_LENGTH else term(text)))
+    if LABEL in vertex.attributes or _may_be_path(vertex.id):
+        terms += [(FILE_NAME, term(name)) for name in file_names(vertex)]
     return terms
+
+
+def _may_be_path(id: str) -> bool:
+    return "/" in id or "@" in id or "\\" in id
 
 
 def term(text: str) -> str:

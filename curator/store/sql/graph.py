@@ -11,11 +11,11 @@ from curator.model.values import has_values, to_attributes, value_text
 from curator.model.vertices import Vertex
 from curator.model.vocabulary import ALL_RELATIONS, LABEL
 from curator.store.graph_store import GraphStore
+from curator.store.packed import KIND_BITS, PackedGraph, read_edge, read_vertex
 from curator.store.search_terms import FILE_NAME, MAX_TERM_LENGTH, file_names, term
 from curator.store.sql import graph_queries as queries
 from curator.store.sql.engine import SqlDatabase
 from curator.store.sql.graph_queries import relation_mask
-from curator.store.sql.graph_rows import KIND_BITS, read_edge, read_vertex
 from curator.store.sql.graph_writer import write_graph
 from curator.store.sql.names import names_of
 from curator.store.sql.schema import edges, names, namespaces, terms, vertices
@@ -27,8 +27,8 @@ class SqlGraphStore(GraphStore):
         self._database = database
         self._fetch = database.fetch
 
-    def _merge(self, graph: Graph) -> None:
-        if graph.vertices or graph.edges or graph.namespaces:
+    def add_packed(self, graph: PackedGraph) -> None:
+        if graph.ids or graph.edges or graph.namespaces:
             with self._database.writing() as connection:
                 write_graph(self._database, connection, graph)
 

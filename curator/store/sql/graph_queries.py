@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Integer, Select, bindparam, exists, literal_column, select
 
 from curator.model.vocabulary import RELATIONS_TO_AGENTS
-from curator.store.sql.graph_rows import KIND_BITS, RELATION_NUMBERS
+from curator.store.packed import KIND_BITS, RELATION_NUMBERS
 from curator.store.sql.names import NONE
 from curator.store.sql.schema import edges, names, vertices
 from curator.store.sql.sqlite import among

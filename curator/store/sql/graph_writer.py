@@ -1,68 +1,73 @@
 """Merges a graph into the tables, inside a transaction that holds the write lock."""
 
+from itertools import chain, repeat
+
 from sqlalchemy import Connection
 
-from curator.model.graph import Graph
-from curator.model.names import check_id
-from curator.store.search_terms import search_terms
+from curator.store.packed import PackedGraph, edge_row, read_edge, read_vertex, vertex_row
 from curator.store.sql import graph_queries as queries
 from curator.store.sql import schema
 from curator.store.sql.engine import SqlDatabase
-from curator.store.sql.graph_rows import edge_row, read_edge, read_vertex, vertex_row
 from curator.store.sql.names import NONE
 from curator.store.sql.sqlite import insert_rows, key_list
 
 
-def write_graph(database: SqlDatabase, connection: Connection, graph: Graph) -> None:
-    for id in graph.vertices:
-        check_id(id)
-    keys, new_keys = database.names.intern(connection, graph.vertices)
-    _write_vertices(database, connection, graph, keys, new_keys)
-    _write_edges(database, connection, graph, keys)
-    insert_rows(connection, schema.namespaces, sorted(graph.namespaces), "IGNORE")
+def write_graph(database: SqlDatabase, connection: Connection, graph: PackedGraph) -> None:
+    key_of, new_keys = database.names.intern(connection, graph.ids)
+    # By position, with the key of a missing end at -1.
+    keys = [*map(key_of.__getitem__, graph.ids), NONE]
+    _write_vertices(database, connection, graph, keys[:-1], new_keys)
+    _write_terms(database, connection, graph, keys)
+    if graph.edges:
+        _write_edges(database, connection, graph, keys)
+    insert_rows(connection, schema.namespaces, graph.namespaces, "IGNORE")
 
 
 def _write_vertices(
     database: SqlDatabase,
     connection: Connection,
-    graph: Graph,
-    keys: dict[str, int],
+    graph: PackedGraph,
+    keys: list[int],
     new_keys: range,
 ) -> None:
-    old_keys = key_list([key for key in keys.values() if key not in new_keys])
-    stored = {row[0]: row for row in database.fetch(connection, queries.VERTICES, keys=old_keys)}
-    rows, terms = [], []
-    for id, vertex in graph.vertices.items():
-        key = keys[id]
-        terms += [(name, term, key) for name, term in search_terms(vertex)]
-        if key in stored:
-            merged = read_vertex(stored[key])
-            merged.merge(vertex)
-            rows.append(vertex_row(key, merged))
-        else:
-            rows.append(vertex_row(key, vertex))
-    insert_rows(connection, schema.vertices, rows, "REPLACE")
-    attributes, _ = database.names.intern(connection, {name for name, _, _ in terms})
-    term_rows = [(attributes[name], term, key) for name, term, key in terms]
-    insert_rows(connection, schema.terms, term_rows, "IGNORE")
+    rows = dict(zip(keys, zip(keys, *graph.vertices, strict=True), strict=True))
+    old_keys = key_list(rows.keys() - new_keys)
+    for stored in database.fetch(connection, queries.VERTICES, keys=old_keys):
+        key, merged = stored[0], read_vertex(stored)
+        merged.merge(read_vertex((*rows[key], merged.id)))
+        rows[key] = (key, *vertex_row(merged))
+    insert_rows(connection, schema.vertices, rows.values(), "REPLACE")
+
+
+def _write_terms(
+    database: SqlDatabase, connection: Connection, graph: PackedGraph, keys: list[int]
+) -> None:
+    attributes, _ = database.names.intern(connection, graph.terms)
+    rows = chain.from_iterable(
+        zip(repeat(attributes[name]), terms, map(keys.__getitem__, positions))
+        for name, (terms, positions) in graph.terms.items()
+    )
+    insert_rows(connection, schema.terms, rows, "IGNORE")
 
 
 def _write_edges(
-    database: SqlDatabase, connection: Connection, graph: Graph, keys: dict[str, int]
+    database: SqlDatabase, connection: Connection, graph: PackedGraph, keys: list[int]
 ) -> None:
-    rows = [
-        edge_row(keys.get(edge.source or "", NONE), keys.get(edge.target or "", NONE), edge)
-        for edge in graph.edges.values()
-    ]
-    if insert_rows(connection, schema.edges, rows, "IGNORE") == len(rows):
+    sources, relations, targets, variants, ids, details = graph.edges
+    source_keys, target_keys = [keys[at] for at in sources], [keys[at] for at in targets]
+    # The driver binds a bytearray directly, but looks for an adapter for bytes.
+    columns = source_keys, relations, target_keys, variants, map(bytearray, ids), details
+    if insert_rows(connection, schema.edges, zip(*columns, strict=True), "IGNORE") == len(ids):
         return
     # Some were there already. All that can differ is which bundles stated them.
-    sources = key_list({row[0] for row in rows})
-    stored = database.fetch(connection, queries.EDGES_OF[True], keys=sources, relations=-1)
+    new_details = dict(zip(ids, details, strict=True))
+    leaving = key_list(set(source_keys))
     changed = []
-    for source, relation, target, id, detail in stored:
-        if edge := graph.edges.get(id.hex()):
-            bundles = read_edge(None, relation, None, id, detail).bundles
-            if not bundles >= edge.bundles:
-                changed.append(edge_row(source, target, edge.stated_in(bundles | edge.bundles)))
+    for source, relation, target, id, detail in database.fetch(
+        connection, queries.EDGES_OF[True], keys=leaving, relations=-1
+    ):
+        if new_details.get(id, detail) != detail:
+            edge = read_edge(None, relation, None, id, detail)
+            edge.bundles |= read_edge(None, relation, None, id, new_details[id]).bundles
+            changed.append(edge_row(source, target, edge))
     insert_rows(connection, schema.edges, changed, "REPLACE")

@@ -35,13 +35,9 @@ class Names:
 
     def known(self, connection: Connection, wanted: Iterable[str]) -> dict[str, int]:
         """The keys of those names that have one."""
-        committed = self._committed
-        keys, missing = {}, []
-        for name in wanted:
-            if key := committed.get(name):
-                keys[name] = key
-            else:
-                missing.append(name)
+        committed, wanted = self._committed, set(wanted)
+        keys = {name: committed[name] for name in wanted if name in committed}
+        missing = sorted(wanted.difference(keys))
         cursor = connection.connection.cursor()
         for start in range(0, len(missing), sqlite.MAX_PARAMETERS):
             some = missing[start : start + sqlite.MAX_PARAMETERS]
@@ -58,7 +54,7 @@ class Names:
         if len(keys) < len(wanted):
             new = [name for name in wanted if name not in keys]
             new_keys = reserve(connection, "names", len(new))
-            sqlite.insert_rows(connection, names, list(zip(new_keys, new, strict=True)))
+            sqlite.insert_rows(connection, names, zip(new_keys, new, strict=True))
             keys.update(zip(new, new_keys, strict=True))
         self._uncommitted[connection].update(keys)
         return keys, new_keys

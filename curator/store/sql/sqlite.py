@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -68,22 +68,24 @@ def prepare(connection: Connection) -> None:
 def insert_rows(
     connection: Connection,
     table: Table,
-    rows: Sequence[tuple[Any, ...]],
+    rows: Iterable[tuple[Any, ...]],
     on_conflict: Literal["FAIL", "IGNORE", "REPLACE"] = "FAIL",
 ) -> int:
     """Insert values for the table's first columns, and return how many rows went in."""
-    if not rows:
+    rows = iter(rows)
+    if (first := next(rows, None)) is None:
         return 0
-    width = len(rows[0])
+    width, values = len(first), (*first, *chain.from_iterable(rows))
+    inserted = done = 0
     # Many rows to a statement is about twice as fast as one.
-    size = min(MAX_PARAMETERS // width, 200)
-    whole = len(rows) - len(rows) % size
-    groups = [tuple(chain.from_iterable(rows[i : i + size])) for i in range(0, whole, size)]
-    return sum(
-        connection.exec_driver_sql(_insert(table, width, count, on_conflict), values).rowcount
-        for count, values in ((size, groups), (1, list(rows[whole:])))
-        if values
-    )
+    for count in (min(MAX_PARAMETERS // width, 200), 1):
+        size = count * width
+        groups = [values[at : at + size] for at in range(done, len(values) - size + 1, size)]
+        if groups:
+            statement = _insert(table, width, count, on_conflict)
+            inserted += connection.exec_driver_sql(statement, groups).rowcount
+            done += len(groups) * size
+    return inserted
 
 
 def among(column: ColumnElement[Any], name: str, keys: Collection[int] = ()) -> ColumnElement[bool]:

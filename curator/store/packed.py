@@ -1,13 +1,20 @@
-"""Vertices and edges as rows."""
+"""A graph as flat columns of text and numbers: the form in which stores take and keep it.
 
+Packing needs no store, so another process can do it.
+"""
+
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 
 from curator.model.edges import NO_BUNDLE, Edge
+from curator.model.graph import Graph
+from curator.model.names import check_id
 from curator.model.values import Attributes
 from curator.model.vertices import Vertex
 from curator.model.vocabulary import KINDS, RELATIONS
+from curator.store.search_terms import search_terms
 
 RELATION_NAMES = tuple(RELATIONS)
 RELATION_NUMBERS = {name: number for number, name in enumerate(RELATION_NAMES)}
@@ -38,7 +45,41 @@ _decode_vertex_detail = msgspec.json.Decoder(_VertexDetail).decode
 _decode_edge_detail = msgspec.json.Decoder(_EdgeDetail).decode
 
 
-def vertex_row(key: int, vertex: Vertex) -> tuple[Any, ...]:
+@dataclass(slots=True)
+class PackedGraph:
+    """A vertex is known by its position in `ids`, and a missing end by -1."""
+
+    ids: list[str] = field(default_factory=list)
+    # The columns of `vertex_row` and of `edge_row`.
+    vertices: list[tuple[Any, ...]] = field(default_factory=list)
+    edges: list[tuple[Any, ...]] = field(default_factory=list)
+    # Attribute name -> its search terms, and the vertex of each.
+    terms: dict[str, tuple[list[str], list[int]]] = field(default_factory=dict)
+    namespaces: list[tuple[str, str]] = field(default_factory=list)
+
+
+def pack(graph: Graph) -> PackedGraph:
+    ids = list(graph.vertices)
+    for id in ids:
+        check_id(id)
+    packed = PackedGraph(ids, namespaces=sorted(graph.namespaces))
+    position_of: dict[str | None, int] = {id: position for position, id in enumerate(ids)}
+    position_of[None] = -1
+    vertex_rows = map(vertex_row, graph.vertices.values())
+    edge_rows = [
+        edge_row(position_of[e.source], position_of[e.target], e) for e in graph.edges.values()
+    ]
+    packed.vertices = list(zip(*vertex_rows, strict=True))
+    packed.edges = list(zip(*edge_rows, strict=True))
+    for position, vertex in enumerate(graph.vertices.values()):
+        for name, term in search_terms(vertex):
+            terms, positions = packed.terms.get(name) or packed.terms.setdefault(name, ([], []))
+            terms.append(term)
+            positions.append(position)
+    return packed
+
+
+def vertex_row(vertex: Vertex) -> tuple[Any, ...]:
     bits, declarations = _BITS.get(vertex.declarations), None
     if bits is None:
         bits = sum(KIND_BITS[kind] for kind in vertex.kinds)
@@ -47,11 +88,11 @@ def vertex_row(key: int, vertex: Vertex) -> tuple[Any, ...]:
     if vertex.exit or declarations:
         detail = _encode(_VertexDetail(vertex.exit, declarations))
     attributes = _encode(vertex.attributes).decode()
-    return key, bits, attributes, vertex.first_seen, vertex.last_seen, detail.decode()
+    return bits, attributes, vertex.first_seen, vertex.last_seen, detail.decode()
 
 
 def read_vertex(row: tuple[Any, ...]) -> Vertex:
-    """From a vertex row with the id after it."""
+    """From a vertex row with a key before it and the id after."""
     _, bits, attributes, first_seen, last_seen, detail, id = row
     vertex = Vertex(id, _DECLARATIONS[bits], _decode_attributes(attributes), first_seen, last_seen)
     if detail:
@@ -63,12 +104,11 @@ def read_vertex(row: tuple[Any, ...]) -> Vertex:
 
 
 def edge_row(source: int, target: int, edge: Edge) -> tuple[Any, ...]:
-    # The driver binds a bytearray directly, but looks for an adapter for bytes.
-    id = bytearray.fromhex(edge.id)
+    id = bytes.fromhex(edge.id)
     variant, detail = 0, ""
     if edge.attributes or edge.identifier:
         variant = int.from_bytes(id[:8], signed=True)
-    if variant or edge.bundles != NO_BUNDLE:
+    if variant or edge.bundles is not NO_BUNDLE:
         bundles = None if edge.bundles == NO_BUNDLE else sorted(edge.bundles)
         detail = _encode(_EdgeDetail(edge.attributes, edge.identifier, bundles)).decode()
     return source, RELATION_NUMBERS[edge.relation], target, variant, id, detail

@@ -1,0 +1,1 @@
+"""Each measure of Curator against its floor, in one run. `make bench` runs them."""

@@ -1,0 +1,92 @@
+"""`curator ingest`, as a command, against inserting the same graph with no parsing or merging."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from benchmarks.results import Result
+from benchmarks.workload import CHAIN_STEPS, STEP_RECORDS, file_attributes, file_logger, step
+from curator import Edge, ProvenanceLogger
+from curator.model.edges import Record
+
+STORE = "curator.db"
+_BATCH_STEPS = 1000
+_BARE_SCHEMA = """
+PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-65536;
+CREATE TABLE vertex (key INTEGER PRIMARY KEY, id TEXT UNIQUE, attributes TEXT);
+CREATE TABLE edge (source INT, target INT, relation TEXT, PRIMARY KEY (source, target, relation))
+    WITHOUT ROWID;
+CREATE INDEX edge_target ON edge (target);
+CREATE TABLE attribute (name TEXT, value TEXT, vertex INT, PRIMARY KEY (name, value, vertex))
+    WITHOUT ROWID;
+"""
+# Run by a small parent, since a child's peak memory starts from its parent's at the fork.
+_MEASURE_CHILD = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def measure(folder: Path, records: int) -> Iterator[Result]:
+    log = folder / "service.log"
+    records = -(-records // STEP_RECORDS) * STEP_RECORDS
+    bare_seconds = _write_log_and_insert_bare(log, folder / "bare.db", records // STEP_RECORDS)
+    command = [sys.executable, "-m", "curator", "ingest", log, "--json", "--db", folder / STORE]
+    started = time.perf_counter()
+    output = subprocess.check_output([sys.executable, "-c", _MEASURE_CHILD, *command], text=True)
+    seconds = time.perf_counter() - started
+    counts, peak = output.splitlines()
+    if json.loads(counts)["records"] != records:
+        raise RuntimeError(f"expected {records} records, but ingest said {counts}")
+    megabytes = int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
+    work = f"Ingest {records:,} records"
+    yield Result(work, "records/s", records / seconds, records / bare_seconds, at_least=0.5)
+    yield Result("Peak memory of that ingest", "MB", megabytes, at_most=300)
+    yield Result(
+        "Disk, with the kept lines", "bytes a record", os.path.getsize(folder / STORE) / records
+    )
+
+
+def _write_log_and_insert_bare(log: Path, bare: Path, steps: int) -> float:
+    """Returns the time spent inside SQLite alone: the rows are made beforehand."""
+    prov = ProvenanceLogger(file_logger(log))
+    keys: dict[str | None, int] = {"resizer": 0}
+    seconds, last_output = 0.0, None
+    with closing(sqlite3.connect(bare)) as database:
+        database.executescript(_BARE_SCHEMA)
+        for first in range(0, steps, _BATCH_STEPS):
+            batch: list[Record] = []
+            for number in range(first, min(first + _BATCH_STEPS, steps)):
+                attributes = file_attributes(number), file_attributes(number + 1)
+                records = step(*attributes, last_output if number % CHAIN_STEPS else None)
+                last_output = records[2].id
+                prov.log(*records)
+                batch += records
+            tables = _bare_rows(batch, keys)
+            started = time.perf_counter()
+            with database:
+                for table, rows in tables.items():
+                    database.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?, ?)", rows)
+            seconds += time.perf_counter() - started
+    prov.close()
+    return seconds
+
+
+def _bare_rows(records: list[Record], keys: dict[str | None, int]) -> dict[str, list[Any]]:
+    tables: dict[str, list[Any]] = {"vertex": [], "edge": [], "attribute": []}
+    for record in records:
+        if isinstance(record, Edge):
+            tables["edge"].append((keys[record.source], keys[record.target], record.relation))
+            continue
+        key = keys.setdefault(record.id, len(keys))
+        tables["vertex"].append((key, record.id, json.dumps(record.attributes)))
+        tables["attribute"] += [(name, str(v[0]), key) for name, v in record.attributes.items()]
+    return tables

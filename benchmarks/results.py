@@ -1,0 +1,50 @@
+"""Timing, and a result as a row of the table."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Result:
+    work: str
+    unit: str
+    ours: float
+    floor: float | None = None
+    # On the ratio; with no floor, on the figure itself.
+    at_most: float | None = None
+    at_least: float | None = None
+
+    @property
+    def is_missed(self) -> bool:
+        figure = self.ours / (self.floor or 1)
+        return figure > (self.at_most or figure) or figure < (self.at_least or figure)
+
+    def row(self) -> str:
+        unit = "x" if self.floor else f" {self.unit}"
+        target = f"at most {self.at_most}{unit}" if self.at_most else ""
+        target += f"at least {self.at_least}{unit}" if self.at_least else ""
+        cells = (
+            self.work,
+            self._figure(self.ours),
+            self._figure(self.floor) if self.floor else "",
+            f"{self.ours / self.floor:.2f}x" if self.floor else "",
+            target + " **MISSED**" * self.is_missed,
+        )
+        return f"| {' | '.join(cells)} |"
+
+    def _figure(self, value: float) -> str:
+        return f"{value:,.{0 if value >= 100 else 1}f} {self.unit}"
+
+
+def median_micros(*calls: Callable[[], object], repeats: int, rounds: int = 101) -> list[float]:
+    """The time of one call of each. They take short turns, so a change in load falls on all."""
+    times: list[list[float]] = [[] for _ in calls]
+    for _ in range(rounds):
+        for call, taken in zip(calls, times, strict=True):
+            started = time.perf_counter()
+            for _ in range(repeats):
+                call()
+            taken.append((time.perf_counter() - started) / repeats * 1e6)
+    return [statistics.median(taken) for taken in times]

@@ -1,0 +1,32 @@
+"""Gives a time to the events that have none."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from curator.model.event import Event
+from curator.model.times import from_iso
+
+_stated_times = re.compile(r'"prov:(?:time|startTime|endTime)": ?"([^"]{10,40})"').findall
+
+
+@dataclass(slots=True)
+class Clock:
+    """One source's time. An event with none takes that of the line before, or else the next."""
+
+    # When the source was last written, for one that tells no time at all.
+    fallback: int
+    last: int | None = None
+
+    def stamp(self, events: Sequence[Event]) -> None:
+        for event in events:
+            if event.time is None and event.kind:
+                times = map(from_iso, _stated_times(event.message))
+                event.time = max(filter(None, times), default=None)
+        if self.last is None:
+            self.last = next((event.time for event in events if event.time is not None), None)
+        for event in events:
+            if event.time is None:
+                event.time = self.fallback if self.last is None else self.last
+            else:
+                self.last = event.time
