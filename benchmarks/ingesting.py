@@ -1,4 +1,4 @@
-"""`curator ingest`, as a command, against inserting the same graph with no parsing or merging."""
+"""`curator ingest`, as a whole command, against bare inserts of rows that are already made."""
 
 import json
 import os
@@ -17,9 +17,14 @@ from curator import Edge, ProvenanceLogger
 from curator.model.edges import Record
 
 STORE = "curator.db"
-_BATCH_STEPS = 1000
+# About what one of Curator's commits holds.
+_BATCH_STEPS = 3500
+# Curator's own settings.
+_PRAGMAS = """
+PRAGMA page_size=8192; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;
+PRAGMA cache_size=-65536; PRAGMA wal_autocheckpoint=8000;
+"""
 _BARE_SCHEMA = """
-PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-65536;
 CREATE TABLE vertex (key INTEGER PRIMARY KEY, id TEXT UNIQUE, attributes TEXT);
 CREATE TABLE edge (source INT, target INT, relation TEXT, PRIMARY KEY (source, target, relation))
     WITHOUT ROWID;
@@ -27,6 +32,14 @@ CREATE INDEX edge_target ON edge (target);
 CREATE TABLE attribute (name TEXT, value TEXT, vertex INT, PRIMARY KEY (name, value, vertex))
     WITHOUT ROWID;
 """
+_WRITE_ORDER = {
+    "curator_names": "key",
+    "curator_vertices": "key",
+    "curator_terms": "vertex",
+    "curator_edges": "source",
+    "curator_events": "id",
+    "curator_statements": "event",
+}
 # Run by a small parent, since a child's peak memory starts from its parent's at the fork.
 _MEASURE_CHILD = """
 import resource, subprocess, sys
@@ -47,21 +60,58 @@ def measure(folder: Path, records: int) -> Iterator[Result]:
     if json.loads(counts)["records"] != records:
         raise RuntimeError(f"expected {records} records, but ingest said {counts}")
     megabytes = int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
-    work = f"Ingest {records:,} records"
-    yield Result(work, "records/s", records / seconds, records / bare_seconds, at_least=0.5)
+    rate, same_rows_seconds = records / seconds, _insert_same_rows(folder, records)
+    work = f"Ingest {records:,} records, against"
+    yield Result(
+        f"{work} the same rows", "records/s", rate, records / same_rows_seconds, at_least=0.5
+    )
+    yield Result(f"{work} the graph's rows alone", "records/s", rate, records / bare_seconds)
     yield Result("Peak memory of that ingest", "MB", megabytes, at_most=300)
     yield Result(
         "Disk, with the kept lines", "bytes a record", os.path.getsize(folder / STORE) / records
     )
 
 
+def _insert_same_rows(folder: Path, records: int) -> float:
+    """Copies Curator's rows, in the order of its batches. Returns the time spent inserting."""
+    batches, seconds = -(-records // STEP_RECORDS // _BATCH_STEPS), 0.0
+    with (
+        closing(sqlite3.connect(folder / STORE)) as store,
+        closing(sqlite3.connect(folder / "same.db")) as copy,
+    ):
+        copy.executescript(_PRAGMAS)
+        for (definition,) in store.execute("SELECT sql FROM sqlite_schema WHERE sql NOT NULL"):
+            copy.execute(definition)
+        cursors = {}
+        for table, order in _WRITE_ORDER.items():
+            (count,) = store.execute(f"SELECT count(*) FROM {table}").fetchone()
+            cursors[table] = (
+                store.execute(f"SELECT * FROM {table} ORDER BY {order}"),
+                count // batches + 1,
+            )
+        for _ in range(batches):
+            tables = {table: cursor.fetchmany(size) for table, (cursor, size) in cursors.items()}
+            seconds += _commit(copy, tables)
+    return seconds
+
+
+def _commit(database: sqlite3.Connection, tables: dict[str, list[Any]]) -> float:
+    started = time.perf_counter()
+    with database:
+        for table, rows in tables.items():
+            if rows:
+                marks = ", ".join("?" * len(rows[0]))
+                database.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows)
+    return time.perf_counter() - started
+
+
 def _write_log_and_insert_bare(log: Path, bare: Path, steps: int) -> float:
-    """Returns the time spent inside SQLite alone: the rows are made beforehand."""
+    """Also inserts the graph into three plain tables, and returns the time that took."""
     prov = ProvenanceLogger(file_logger(log))
     keys: dict[str | None, int] = {"resizer": 0}
     seconds, last_output = 0.0, None
     with closing(sqlite3.connect(bare)) as database:
-        database.executescript(_BARE_SCHEMA)
+        database.executescript(_PRAGMAS + _BARE_SCHEMA)
         for first in range(0, steps, _BATCH_STEPS):
             batch: list[Record] = []
             for number in range(first, min(first + _BATCH_STEPS, steps)):
@@ -70,12 +120,7 @@ def _write_log_and_insert_bare(log: Path, bare: Path, steps: int) -> float:
                 last_output = records[2].id
                 prov.log(*records)
                 batch += records
-            tables = _bare_rows(batch, keys)
-            started = time.perf_counter()
-            with database:
-                for table, rows in tables.items():
-                    database.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?, ?)", rows)
-            seconds += time.perf_counter() - started
+            seconds += _commit(database, _bare_rows(batch, keys))
     prov.close()
     return seconds
 

@@ -12,7 +12,7 @@ import typer
 from curator.cli.options import Db, GraphUrl, Json, open_store, usage
 from curator.cli.settings import load_settings
 from curator.cli.terminal import counted, print_json, say
-from curator.formats.logs.layouts import choose_layouts
+from curator.formats.logs.layouts import own_layouts
 from curator.formats.logs.timestamps import read_zone
 from curator.ingest import files
 from curator.ingest.file_reader import Report
@@ -45,7 +45,7 @@ def ingest(
     """Read log files into the store. What was read before is not added again."""
     settings = load_settings()
     with usage("--layout"):
-        layouts = choose_layouts(layout or (), settings.layouts)
+        layouts = own_layouts(layout or (), settings.layouts)
     with usage("--timezone"):
         zone = read_zone(timezone) if timezone else settings.zone
     inputs = files.find_inputs(paths)

@@ -10,7 +10,7 @@ from functools import partial
 from io import BufferedReader
 from pathlib import Path
 
-from curator.formats.logs.layouts import Layout, built_in_layouts
+from curator.formats.logs.layouts import Layout
 from curator.ingest.file_reader import FileReader, Report
 from curator.ingest.paths import STDIN, age_order, files_in, is_binary, refuse_packed
 from curator.ingest.pipeline import Pipeline
@@ -62,16 +62,14 @@ def find_inputs(paths: Iterable[str]) -> Inputs:
 def ingest(
     database: Database,
     inputs: Inputs,
-    layouts: Sequence[Layout] | None = None,
+    layouts: Sequence[Layout] = (),
     zone: tzinfo | None = None,
     on_read: Callable[[int], None] = lambda _bytes: None,
 ) -> Report:
     """A file that cannot be read is listed in the report, and does not stop the others."""
     with Pipeline(database) as pipeline:
         report = Report(pipeline.counts, failures=list(inputs.failures))
-        make_reader = partial(
-            FileReader, pipeline, layouts=layouts or built_in_layouts(), zone=zone
-        )
+        make_reader = partial(FileReader, pipeline, layouts=layouts, zone=zone)
         for path in [*inputs.files, *([None] if inputs.has_stdin else [])]:
             try:
                 with _open(path) as raw:

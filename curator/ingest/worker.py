@@ -60,11 +60,11 @@ class Worker:
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()  # a batch makes many objects, and no cycles
-    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
+    # Not `sys.stdout`: under PYTHONUNBUFFERED a signal would cut its write short.
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError), open(1, "wb") as output:
         while True:
-            sys.stdout.buffer.write(pickle.dumps(read_lines(pickle.load(sys.stdin.buffer))))
-            sys.stdout.buffer.flush()
-    os._exit(0)  # a normal exit would try again to flush to the closed pipe
+            output.write(pickle.dumps(read_lines(pickle.load(sys.stdin.buffer))))
+            output.flush()
 
 
 if __name__ == "__main__":

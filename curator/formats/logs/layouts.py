@@ -2,15 +2,18 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from importlib.resources import files
+from itertools import groupby
 from typing import Literal
 
 import msgspec
 
 from curator.formats.logs.levels import LEVEL_WORDS, level_of_word
 from curator.model.errors import BadInput
+
+_TIME = "{time}"
 
 
 class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -29,7 +32,7 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True)
     @cached_property
     def regex(self) -> re.Pattern[str]:
         try:
-            return re.compile(re.sub(r"(?<!\\)\{([a-z_]+)\}", _expand, self.pattern), re.ASCII)
+            return re.compile(_expanded(self.pattern), re.ASCII)
         except re.error as error:
             raise BadInput(
                 f"The layout {self.name!r} is no regular expression: {error.msg}."
@@ -55,11 +58,32 @@ def built_in_layouts() -> list[Layout]:
     return _data().layouts
 
 
-def choose_layouts(asked: Iterable[str], configured: Sequence[Layout]) -> list[Layout]:
-    """The layouts to try, in order: those asked for by name or pattern, then all the others."""
-    known = [*(layout.checked() for layout in configured), *built_in_layouts()]
-    by_name = {layout.name: layout for layout in reversed(known)}
-    return [*(by_name.get(text) or Layout(text, text).checked() for text in asked), *known]
+def own_layouts(asked: Iterable[str], configured: Sequence[Layout]) -> list[Layout]:
+    """The layouts to try before the built-in ones: those asked for, by name or as a pattern."""
+    by_name = {layout.name: layout for layout in (*built_in_layouts(), *configured)}
+    return [*(by_name.get(text) or Layout(text, text).checked() for text in asked), *configured]
+
+
+@cache
+def built_in_chooser(only_strong: bool) -> Callable[[str], Layout | None]:
+    """A function that gives the first built-in layout to match a line.
+
+    It is one pattern that reads a leading time once, and is several times faster than trying each.
+    """
+    layouts = [layout for layout in built_in_layouts() if not (only_strong and layout.weak)]
+    branches = []
+    for start, group in groupby(layouts, lambda layout: _TIME * layout.pattern.startswith(_TIME)):
+        # Each branch ends in an empty group, whose number tells which one matched.
+        rests = "|".join(f"(?:{layout.pattern.removeprefix(start)})()" for layout in group)
+        branches.append(f"(?>{start})(?:{rests})")
+    pattern = re.sub(r"\(\?P<\w+>", "(?:", _expanded("|".join(branches)))
+    match_any = re.compile(pattern, re.ASCII).match
+
+    def choose(text: str) -> Layout | None:
+        match = match_any(text)
+        return layouts[match.lastindex - 1] if match and match.lastindex else None
+
+    return choose
 
 
 @cache
@@ -70,7 +94,11 @@ def _data() -> _Data:
     return data
 
 
-def _expand(match: re.Match[str]) -> str:
+def _expanded(pattern: str) -> str:
+    return re.sub(r"(?<!\\)\{([a-z_]+)\}", _piece, pattern)
+
+
+def _piece(match: re.Match[str]) -> str:
     pieces = _data().pieces
     if match[1] not in pieces:
         known = ", ".join(f"{{{name}}}" for name in sorted(pieces))

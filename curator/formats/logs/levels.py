@@ -1,5 +1,7 @@
 """Other programs' levels as Curator's six."""
 
+from functools import lru_cache
+
 _NAMES = {
     "TRACE": "TRACE FINEST FINER VERBOSE SILLY TRC",
     "DEBUG": "DEBUG FINE CONFIG DBG",
@@ -14,6 +16,7 @@ _SYSLOG = ("CRITICAL", "CRITICAL", "CRITICAL", "ERROR", "WARNING", "INFO", "INFO
 _PINO = ("TRACE", "TRACE", "DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
 
 
+@lru_cache(maxsize=256)
 def level_of_word(word: str) -> str | None:
     # Apache has trace1 to trace8, and OpenTelemetry INFO2 and so on.
     name = word.strip().upper().rstrip("12345678")

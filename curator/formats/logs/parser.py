@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from curator.formats.logs.layouts import Layout
+from curator.formats.logs.layouts import Layout, built_in_chooser
 from curator.formats.logs.leading_words import after_word, leading_words
 from curator.formats.logs.levels import level_of_priority, level_of_status, level_of_word
 from curator.formats.logs.logfmt import read_logfmt
@@ -19,12 +19,12 @@ _cri = re.compile(r"(\d{4}-\d\d-\d\dT\S{8,30}+) (stdout|stderr) ([PF])(?::\S*+)?
 # rsyslog's escapes. After a space, `#012` is more likely someone's number.
 _rsyslog_escape = re.compile(r"(?<! )#01([12])")
 _MAX_WRAPPERS = 2
+_FORMS = {form.value: form for form in Form}
 
 
 class LineParser:
-    def __init__(self, layouts: Sequence[Layout], times: TimeReader) -> None:
-        self._layouts = [(layout.regex.match, layout) for layout in layouts]
-        self._strong_layouts = [pair for pair in self._layouts if not pair[1].weak]
+    def __init__(self, own_layouts: Sequence[Layout], times: TimeReader) -> None:
+        self._own_layouts = own_layouts
         self._times = times
         # The leading word of the last line that had a known layout after it.
         self.word: str | None = None
@@ -61,11 +61,12 @@ class LineParser:
         if " std" in text[:45] and (cri := _cri(text)):
             event = Event(text[cri.end() :], self._times.read(cri[1]), fields={"stream": cri[2]})
             return Parsed(event, Form.ENVELOPE, cri[2], cri[3] == "P", has_exact_time=True)
-        for match_layout, layout in self._strong_layouts if only_strong else self._layouts:
-            if (match := match_layout(text)) and (
-                parsed := self._from_layout(layout, match, depth)
-            ):
+        for own in self._own_layouts:
+            if parsed := self._from_layout(own, text, depth):
                 return parsed
+        layout = built_in_chooser(only_strong)(text)
+        if layout and (parsed := self._from_layout(layout, text, depth)):
+            return parsed
         if "=" in text[:64]:
             pairs, linked = split_link(text)
             if (record := read_logfmt(pairs)) is not None:
@@ -84,20 +85,19 @@ class LineParser:
             return None
         return None if text[end:].strip() else read_record(record, text, self._times)
 
-    def _from_layout(self, layout: Layout, match: re.Match[str], depth: int) -> Parsed | None:
-        text = match.string
-        fields = {name: value for name, value in match.groupdict().items() if value}
-        message = (match["message"] or "") if "message" in match.re.groupindex else ""
-        message += text[match.end() :]
-        if MARKER in text and MARKER not in message:
+    def _from_layout(self, layout: Layout, text: str, depth: int) -> Parsed | None:
+        if not (match := layout.regex.match(text)):
             return None
-        fields.pop("message", None)
+        fields = {name: value for name, value in match.groupdict().items() if value}
+        message = fields.pop("message", "") + text[match.end() :]
+        if MARKER not in message and MARKER in text:
+            return None
         service, host = fields.pop("service", layout.service), fields.pop("host", None)
         name_or_word = fields.pop("name_or_word", None)
         time = self._time(fields, layout)
         event = Event(message, time, _level(fields, layout), service, host, None, fields)
-        if layout.lines not in ("wrapped", "syslog"):
-            return Parsed(event, Form(layout.lines), name_or_word=name_or_word)
+        if layout.lines in _FORMS:
+            return Parsed(event, _FORMS[layout.lines], name_or_word=name_or_word)
         outer = Parsed(event, Form.HEADED)
         if layout.lines == "syslog":
             outer.form, outer.stream = Form.REPEATED, f"{host} {service} {fields.get('pid')}"

@@ -97,6 +97,6 @@ def _id(value: Any) -> str | None:
 def _level(value: Any) -> str | None:
     if isinstance(value, str):
         if not (value.isascii() and value.isdigit() and len(value) < 3):
-            return level_of_word(value)
+            return level_of_word(value[:20])
         value = int(value)
     return level_of_number(value) if type(value) is int else None

@@ -24,7 +24,7 @@ _FORMATS = (
 # Less than this (1973) is a duration or a count.
 _EARLIEST_SECONDS = 10**8
 
-_fraction = re.compile(r"(?<=:\d\d)[.,](\d+)", re.ASCII).search
+_fraction = re.compile(r"[.,](?<=:\d\d.)(\d+)", re.ASCII).search
 _is_number = re.compile(r"\d{1,19}(?:\.\d+)?", re.ASCII).fullmatch
 _has_year = re.compile(r"%[YyGc]").search
 
@@ -58,11 +58,8 @@ class TimeReader:
         try:
             if not isinstance(value, str):
                 return _since_epoch(value) if isinstance(value, int | float) else None
-            if time_format is None:
-                if value[4:5] == "-":
-                    return self._micros(datetime.fromisoformat(value.replace(" UTC", "Z")))
-                if _is_number(value):
-                    return _since_epoch(float(value) if "." in value else int(value))
+            if time_format is None and value[4:5] != "-" and _is_number(value):
+                return _since_epoch(float(value) if "." in value else int(value))
             micros = 0
             if "%f" not in (time_format or "") and (fraction := _fraction(value)):
                 micros = int(fraction[1][:6].ljust(6, "0"))
@@ -73,6 +70,8 @@ class TimeReader:
         return None if seconds is None else seconds + micros
 
     def _read_whole_seconds(self, text: str, time_format: str | None) -> int | None:
+        if time_format is None and text[4:5] == "-":
+            return self._micros(datetime.fromisoformat(text.replace(" UTC", "Z")))
         for candidate in (time_format,) if time_format else _FORMATS:
             with suppress(ValueError):
                 return self._micros(self._parse(text, candidate))

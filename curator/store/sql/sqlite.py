@@ -53,6 +53,8 @@ def open_engine(url: URL, create: bool) -> Engine:
 def prepare(connection: Connection) -> None:
     """Turn on the write-ahead log, which lets readers work during a write. The file keeps it."""
     driver: Any = connection.connection.driver_connection
+    # For a new file only. Fewer, larger writes, and less space wasted around long lines.
+    driver.execute("PRAGMA page_size=8192")
     deadline = time.monotonic() + _LOCK_WAIT_SECONDS
     while True:
         try:
@@ -124,3 +126,5 @@ def _check_path(path: Path, create: bool) -> None:
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA synchronous=FULL")
     connection.execute("PRAGMA cache_size=-65536")
+    # Index pages that every batch changes are then copied from the log less often.
+    connection.execute("PRAGMA wal_autocheckpoint=8000")
