@@ -18,7 +18,7 @@ from curator.model.edges import Record
 
 STORE = "curator.db"
 # About what one of Curator's commits holds.
-_BATCH_STEPS = 3500
+_BATCH_STEPS = 2400
 # Curator's own settings.
 _PRAGMAS = """
 PRAGMA page_size=8192; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;

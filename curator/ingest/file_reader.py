@@ -26,7 +26,7 @@ from curator.ingest.positions import LastLine, Position, Positions
 from curator.model.times import now
 from curator.store.log_store import LogTransaction
 
-BATCH_BYTES = 3 << 20
+BATCH_BYTES = 2 << 20
 BATCH_LINES = 20_000
 _READ_BYTES = 64 << 10
 _IDLE_SECONDS = 0.2

@@ -44,15 +44,12 @@ class Pipeline:
 
     def submit(self, batch: Batch) -> None:
         """If this raises, the batch is dropped, and so is any before it that has not committed."""
-        previous = self._land()
+        lines = []
         if batch.reading is None:
-            events = (batch.events[at] for at in batch.positions)
-            lines = [(event.message, event.time) for event in events]
+            lines = [(batch.events[at].message, batch.events[at].time) for at in batch.positions]
             if len(lines) < WORTHWHILE_LINES:
-                batch.reading = read_lines(lines)
-            else:
-                self._worker.send(lines)
-        self._in_flight = batch
+                batch.reading, lines = read_lines(lines), []
+        previous, self._in_flight = self._land(lines), batch
         try:
             if previous:
                 self._commit(previous)
@@ -70,10 +67,11 @@ class Pipeline:
     def __exit__(self, *_: object) -> None:
         self._worker.__exit__()
 
-    def _land(self) -> Batch | None:
+    def _land(self, next_lines: list[tuple[str, int | None]] | None = None) -> Batch | None:
         batch, self._in_flight = self._in_flight, None
-        if batch and batch.reading is None:
-            batch.reading = self._worker.receive()
+        reading = self._worker.exchange(next_lines)
+        if batch and reading:
+            batch.reading = reading
         return batch
 
     def _commit(self, batch: Batch) -> None:

@@ -28,11 +28,13 @@ def read_lines(lines: Iterable[tuple[str, int | None]]) -> Reading:
 
 def read_statements(lines: Iterable[tuple[Line, int | None]]) -> Reading:
     graph, records, verdicts, stated = Graph(), 0, [], []
-    for (src, seq, document), time in lines:
+    for line, time in lines:
+        document = line.document
         graph.add(document.records, time)
         graph.namespaces |= document.namespaces
         records += len(document.records)
-        verdicts.append((src, seq, _verdict(document.problems) if document.problems else None))
+        verdict = _verdict(document.problems) if document.problems else None
+        verdicts.append((line.src, line.seq, verdict))
         stated.append(_ids_in(document))
     return Reading(pack(graph), records, verdicts, stated)
 

@@ -1,6 +1,6 @@
 """An edge: one PROV relation, pointing from effect to cause."""
 
-from hashlib import sha256
+from hashlib import blake2b
 from json.encoder import encode_basestring_ascii as json_string
 from typing import Any, TypeAlias
 
@@ -38,12 +38,11 @@ class Edge:
     def id(self) -> str:
         """A hash of what the edge says. Stores keep it, so the recipe must never change."""
         if self._id is None:
-            text = (
-                f'["{self.relation}",{json_string(self.source or "")},'
-                f"{json_string(self.target or '')},{json_string(self.identifier or '')},"
-                f"{attributes_json(self.attributes) if self.attributes else '{}'}]"
-            )
-            self._id = sha256(text.encode()).hexdigest()[:32]
+            more = ""
+            if self.identifier or self.attributes:
+                more = json_string(self.identifier or "") + attributes_json(self.attributes)
+            source, target = json_string(self.source or ""), json_string(self.target or "")
+            self._id = blake2b(f"{self.relation}{source}{target}{more}".encode()).hexdigest()[:32]
         return self._id
 
     def set_attribute(self, name: str, value: object) -> None:

@@ -1,7 +1,7 @@
 """The grammar of a provenance line, and of the suffix that links an ordinary line."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from curator.model.errors import BadInput
 from curator.model.json_reader import Document, read_document
@@ -14,13 +14,14 @@ LOGGER_SUFFIX = "prov"
 MAX_LINE_BYTES = 3500
 
 _LINK_OPENING = " [prov="
-_words = re.compile(r" *+((?:[\w.-]++=\S*+ ++)*+)").match
-_word = re.compile(r"([^ =]++)=(\S*+)").findall
+_words = re.compile(
+    r" *+(?:(?:src=(?P<src>\S{1,200}+)|seq=(?P<seq>[1-9][0-9]{0,17}+)|[\w.-]++=\S*+) ++)*"
+).match
 _is_link = re.compile(r"[^\s\]]+\]").fullmatch
-_is_count = re.compile(r"[1-9][0-9]{0,17}").fullmatch
 
 
-class Line(NamedTuple):
+@dataclass(slots=True)
+class Line:
     src: str | None
     seq: int | None
     document: Document
@@ -39,8 +40,7 @@ def read_line(text: str) -> Line:
     """Read what follows the first marker. If that fails, the document's problems say why."""
     match = _words(text, text.index(MARKER) + len(MARKER))
     assert match  # the pattern also matches nothing
-    words = dict(_word(match[1]))
-    src, seq = words.get("src") or None, words.get("seq", "")
+    src, seq = match.groups()
     try:
         if not text.startswith("{", match.end()):
             raise BadInput("no PROV-JSON document follows the marker")
@@ -52,7 +52,7 @@ def read_line(text: str) -> Line:
             document.problems.append(f"{name[:40]!r} is no PROV section")
         if text.find(MARKER, end) >= 0:
             document.problems.append("a second marker follows the document: two lines ran together")
-    return Line(src, int(seq) if _is_count(seq) else None, document)
+    return Line(src, int(seq) if seq else None, document)
 
 
 def link_suffix(activity: str) -> str:

@@ -181,9 +181,8 @@ def _named_edges(connection: Connection, rows: Collection[Any]) -> list[Edge]:
 def _assemble(vertex_rows: list[Any], edge_rows: list[Any], keep_missing_ends: bool) -> Graph:
     graph = Graph()
     graph.vertices = {row[-1]: read_vertex(row) for row in vertex_rows}
-    id_of = {row[0]: row[-1] for row in vertex_rows}.get
+    id_of, edges_by_id = {row[0]: row[-1] for row in vertex_rows}.get, graph.edges
     for source, relation, target, id, detail in edge_rows:
         if (cause := id_of(target)) or keep_missing_ends:
-            edge = read_edge(id_of(source), relation, cause, id, detail)
-            graph.edges[edge.id] = edge
+            edges_by_id[id.hex()] = read_edge(id_of(source), relation, cause, id, detail)
     return graph

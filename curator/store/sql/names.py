@@ -10,7 +10,7 @@ from curator.store.sql.counters import reserve
 from curator.store.sql.schema import names
 
 NONE = 0
-_CACHED_KEYS = 100_000
+_CACHED_KEYS = 50_000
 _KEYS_OF = f'SELECT name, "key" FROM {names.name} WHERE name IN '
 
 
