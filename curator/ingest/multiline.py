@@ -79,7 +79,7 @@ class OpenEvent:
     def _has_same_header(self, event: Event) -> bool:
         return (
             (event.time is None or self.time is None or abs(event.time - self.time) <= SECOND)
-            and event.service == self.service
+            and event.service in (None, self.service)
             and (event.level in (None, self.level) or self.form is not Form.REPEATED)
         )
 

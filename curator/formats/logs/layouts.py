@@ -90,7 +90,7 @@ def built_in_chooser(only_strong: bool) -> Callable[[str], Layout | None]:
 def _data() -> _Data:
     text = files(__package__).joinpath("layouts.toml").read_text(encoding="utf-8")
     data = msgspec.convert(tomllib.loads(text), _Data)
-    data.pieces["level"] = f"(?P<level>{'|'.join(sorted(LEVEL_WORDS, key=len, reverse=True))})"
+    data.pieces["level"] = rf"(?P<level>{'|'.join(LEVEL_WORDS)})(?![A-Za-z0-9])"
     return data
 
 

@@ -1,0 +1,151 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from curator.model.event import LEVELS, Event, EventKind
+from curator.store import LogFilter
+from curator.store.errors import DuplicateReceipt
+from curator.store.log_store import Receipt
+from tests import strategies
+
+
+def append(db, *events, stated=None, receipt=None):
+    with db.logs.transaction() as transaction:
+        transaction.append(events, stated or {})
+        if receipt:
+            transaction.keep_receipt(receipt)
+    return [event.id for event in events]
+
+
+def messages(db, **conditions):
+    return [event.message for event in db.logs.events(LogFilter(**conditions))]
+
+
+name = st.one_of(st.none(), strategies.ids)
+json_values = st.recursive(
+    st.one_of(st.none(), st.booleans(), st.integers(), strategies.text), st.lists, max_leaves=4
+)
+events = st.builds(
+    Event,
+    st.one_of(strategies.text, strategies.ids),
+    st.integers(-(10**15), 10**16),
+    st.sampled_from([None, *LEVELS]),
+    name,
+    name,
+    name,
+    st.dictionaries(strategies.text, json_values, max_size=2),
+    kind=st.sampled_from(EventKind),
+    origin=name,
+    src=name,
+    rejected=name,
+    line=st.none(),
+    seq=st.none(),
+    continues=st.none(),
+)
+
+
+@given(st.lists(events, max_size=5))
+def test_events_come_back_the_same_and_oldest_first(new_store, written):
+    with new_store()() as db:
+        append(db, *written)
+        read = list(db.logs.events(LogFilter(provenance=True)))
+        assert read == sorted(written, key=lambda event: (event.time, event.id))
+        assert [db.logs.event(event.id) for event in written] == written
+
+
+@given(
+    st.lists(st.text('aK\u212aİi%_\\"é É\0\n', max_size=5), max_size=6),
+    st.text('aAkKi%_\\"É\0', min_size=1, max_size=2),
+)
+def test_text_search_is_plain_text_in_any_case(new_store, texts, wanted):
+    with new_store()() as db:
+        append(db, *(Event(text, 1) for text in texts))
+        append(db, *(Event("", 2, fields={"key": [text]}) for text in texts))
+        matching = [text for text in texts if wanted.lower() in text.lower()]
+        assert messages(db, text=wanted) == matching + [""] * len(matching)
+
+
+def test_filters(db):
+    append(
+        db,
+        Event("one", 10, "INFO", "api", "h1", "a", {"user": {"id": 7}, "ok": True}),
+        Event("two", 20, "ERROR", "api.db", "h2", "b", {"user.id": 77}),
+        Event("three", 30, None, "apis", log="audit"),
+        Event("line", 40, "INFO", kind=EventKind.PROVENANCE),
+        Event("broken", 50, kind=EventKind.PROVENANCE, rejected="why"),
+        stated={3: ["a", "e"]},
+    )
+    assert messages(db) == ["one", "two", "three", "broken"]
+    assert messages(db, level="WARNING") == ["two"]
+    assert messages(db, services=["api"]) == ["one", "two"]
+    assert messages(db, hosts=["h2", "h9"]) == messages(db, activities="b") == ["two"]
+    assert messages(db, logs=["audit"]) == ["three"]
+    assert messages(db, since=20, until=30) == ["two", "three"]
+    assert messages(db, fields={"user.id": "7", "ok": "true"}) == ["one"]
+    assert messages(db, activities=["a"], stating=["e"], provenance=True) == ["one", "line"]
+    assert messages(db, only_rejected=True) == ["broken"]
+    assert (
+        messages(db, activities=[]) == messages(db, hosts=["h9"]) == messages(db, text="user") == []
+    )
+    summary = db.logs.summary()
+    assert (summary.events, summary.provenance, summary.rejected) == (5, 2, 1)
+    assert summary.levels == {"INFO": 1, "ERROR": 1}
+
+
+def test_events_commit_with_their_receipt_or_not_at_all(db):
+    receipt = Receipt("file", 1, {"offset": 9})
+    append(db, Event("same", 1), Event("same", 1), receipt=receipt)
+    with pytest.raises(DuplicateReceipt):
+        append(db, Event("again", 2, service="rolled back"), receipt=receipt)
+    append(db, Event("next", 3, service="other"), Event("last", 4, service="rolled back"))
+    read = [(event.message, event.service) for event in db.logs.events()]
+    assert read == [("same", None), ("same", None), ("next", "other"), ("last", "rolled back")]
+    assert db.logs.receipts("file") == [receipt]
+
+
+def test_ids_follow_commit_order_and_are_not_reused(db):
+    first, second = append(db, Event("late", 9), Event("early", 1))
+    with db.logs.transaction() as transaction:
+        transaction.withdraw([second])
+    (third,) = append(db, Event("third", 5))
+    assert first < second < third
+    assert messages(db) == ["third", "late"]
+
+
+def test_a_continuation_is_shown_with_its_event(db):
+    (id,) = append(db, Event("failed", 1, "ERROR"))
+    append(db, Event("  at here", 1, continues=id), Event("other", 2))
+    append(db, Event("Cause", 1, continues=id))
+    assert messages(db, text="at HERE") == ["failed\n  at here\nCause"]
+    assert db.logs.summary().events == 2
+
+
+@given(st.lists(st.lists(st.integers(1, 12), max_size=5), max_size=5))
+def test_sequence_ranges_hold_what_arrived_in_any_order(new_store, batches):
+    line = Event("", 1, kind=EventKind.PROVENANCE, src="p")
+    with new_store()() as db:
+        for batch in batches:
+            append(db, *(replace(line, seq=seq) for seq in batch), replace(line, src="q", seq=99))
+        ranges = db.logs.sequences("p")
+    arrived = sorted({seq for batch in batches for seq in batch})
+    assert [seq for first, last in ranges for seq in range(first, last + 1)] == arrived
+    assert not any(first - 1 in arrived for first, _ in ranges)
+
+
+def test_state(db):
+    for value in ({"a": [1]}, "replaced", None):
+        with db.logs.transaction() as transaction:
+            transaction.set_state("key", value)
+        assert db.logs.state("key") == value
+
+
+def test_a_reader_is_not_blocked_by_an_open_write(new_store):
+    open_store = new_store()
+    with open_store() as writer:
+        append(writer, Event("committed", 1))
+        with writer.logs.transaction() as transaction:
+            transaction.append([Event("x" * 5000, 2) for _ in range(500)], {})
+            with open_store() as reader:
+                assert messages(reader) == ["committed"]

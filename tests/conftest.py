@@ -1,0 +1,88 @@
+import json
+import logging
+import os
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+from curator.cli.app import app
+from curator.store import connect
+from tests.support import Service
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _alone(tmp_path, monkeypatch):
+    """Each test has its own working folder, UTC, and none of the developer's settings."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("CURATOR_DB", "CURATOR_GRAPH", "FORCE_COLOR", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("TZ", "UTC")
+    time.tzset()
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    folder = os.environ.get("CURATOR_CORPUS")
+    if not folder:
+        pytest.skip("CURATOR_CORPUS does not name the folder of real test data")
+    return Path(__file__).parent.parent / folder
+
+
+@pytest.fixture
+def db(tmp_path):
+    with connect(tmp_path / "curator.db") as database:
+        yield database
+
+
+class Cli:
+    def __call__(self, *words, status=0, stdin=None):
+        result = CliRunner().invoke(app, list(map(str, words)), input=stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    def json(self, *words, **options):
+        return json.loads(self(*words, "--json", **options).stdout)
+
+    def lines(self, *words, **options):
+        return [json.loads(line) for line in self(*words, "--json", **options).stdout.splitlines()]
+
+    def messages(self, *words):
+        return [event["message"] for event in self.lines("logs", *words)]
+
+
+@pytest.fixture
+def cli():
+    return Cli()
+
+
+@pytest.fixture
+def make_service(tmp_path):
+    services = []
+
+    def make(name="app", **options):
+        services.append(Service(name, tmp_path / f"{name}.log", **options))
+        return services[-1]
+
+    yield make
+    for made in services:
+        made.close()
+        for name in (made.log.name, f"{made.log.name}.prov"):
+            logging.root.manager.loggerDict.pop(name, None)
+
+
+@pytest.fixture
+def service(make_service):
+    return make_service()

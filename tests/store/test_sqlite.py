@@ -1,0 +1,81 @@
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import create_engine
+
+from curator import Entity
+from curator.store import StoreError, connect
+from curator.store.sql import schema
+from tests.support import CURATOR
+
+
+def sql(path, statement):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def test_the_migrations_make_the_schema_that_the_code_uses(db):
+    engine = create_engine("sqlite:///curator.db")
+    with engine.connect() as connection:
+        options = {"version_table": schema.VERSION_TABLE}
+        context = MigrationContext.configure(connection, opts=options)
+        assert context.get_current_revision() == schema.REVISION
+        assert compare_metadata(context, schema.metadata) == []
+    engine.dispose()
+
+
+def test_a_newer_schema_is_refused(db):
+    sql("curator.db", "UPDATE curator_version SET version_num = '0042'")
+    with pytest.raises(StoreError, match=r"newer Curator: its schema is 0042.*Upgrade Curator"):
+        connect("curator.db")
+
+
+def test_reading_leaves_another_programs_database_alone():
+    sql("shop.db", "CREATE TABLE orders (id)")
+    before = Path("shop.db").read_bytes()
+    with pytest.raises(StoreError, match="holds no Curator store"):
+        connect("shop.db", create=False)
+    assert Path("shop.db").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("url", "message"),
+    [
+        ("notes.txt", "file is not a database"),
+        (".", "is a folder"),
+        ("no/such/x.db", "the folder no/such does not exist"),
+        ("postgresql://ann:secret@localhost/x", "no postgresql store"),
+        ("sqlite://x.db", "three slashes"),
+    ],
+)
+def test_a_store_that_cannot_be_opened_says_why(url, message):
+    Path("notes.txt").write_text("not a database, and long enough to have a header " * 5)
+    with pytest.raises(StoreError, match=message) as raised:
+        connect(url)
+    assert "secret" not in str(raised.value)
+
+
+def test_a_path_is_never_read_as_a_url():
+    with connect("a?b=c#d%20.db") as db:
+        db.graph.add([Entity("e")])
+    assert [path.name for path in Path().iterdir()] == ["a?b=c#d%20.db"]
+
+
+def test_a_store_in_memory():
+    with connect(":memory:") as db:
+        db.graph.add([Entity("e")])
+        assert db.graph.counts()["vertices"] == 1
+    assert list(Path().iterdir()) == []
+
+
+def test_processes_that_start_together_make_the_store_once():
+    for n in range(3):
+        Path(f"{n}.log").write_text(f"line {n}\n")
+    runs = [subprocess.Popen([*CURATOR, "ingest", f"{n}.log"]) for n in range(3)]
+    assert [run.wait(60) for run in runs] == [0, 0, 0]
+    assert sql("curator.db", "SELECT count(*) FROM curator_events") == [(3,)]

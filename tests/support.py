@@ -1,0 +1,79 @@
+"""What tests in several folders need."""
+
+import json
+import logging
+import subprocess
+import sys
+from pathlib import Path
+
+from curator import Graph, ProvenanceLogger, ProvJsonSerializer, link_logs
+from curator.ingest import files
+from curator.model.line import MARKER
+from curator.store import LogFilter
+
+ROOT = Path(__file__).parent.parent
+CURATOR = [sys.executable, "-m", "curator"]
+TEXT_FORMAT = "%(asctime)s %(levelname)s %(name)s %(message)s"
+
+
+class Service:
+    """A logger that writes a real file."""
+
+    def __init__(self, name, path, formatter=None, **options):
+        link_logs()
+        self.path = path
+        self.handler = logging.FileHandler(path, encoding="utf-8")
+        self.handler.setFormatter(formatter or logging.Formatter(TEXT_FORMAT))
+        self.log = logging.getLogger(name)
+        self.log.addHandler(self.handler)
+        self.log.setLevel(logging.DEBUG)
+        self.log.propagate = False
+        self.prov = ProvenanceLogger(self.log, **options)
+
+    def lines(self):
+        return self.path.read_text(encoding="utf-8").splitlines()
+
+    def messages(self):
+        return [line[line.index(MARKER) :] for line in self.lines() if MARKER in line]
+
+    def graph(self):
+        return graph_of(self.messages())
+
+    def close(self):
+        self.log.handlers, self.log.disabled = [self.handler], False
+        self.handler.setLevel(logging.NOTSET)
+        self.prov.close()
+        self.log.handlers.clear()
+        self.handler.close()
+
+
+def graph_of(lines):
+    reader = ProvJsonSerializer()
+    return Graph(record for line in lines if MARKER in line for record in reader.deserialize(line))
+
+
+def derivation(effect, cause):
+    """A provenance line as another language would write it."""
+    edge = {"prov:generatedEntity": effect, "prov:usedEntity": cause}
+    return MARKER + json.dumps({"wasDerivedFrom": {"_:1": edge}})
+
+
+def ingest(db, *paths, **options):
+    report = files.ingest(db, files.find_inputs(map(str, paths)), **options)
+    assert report.failures == []
+    return report.counts
+
+
+def all_events(db):
+    return sorted(db.logs.events(LogFilter(provenance=True)), key=lambda event: event.id)
+
+
+def events_of(db, text, name="app.log", **options):
+    Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    ingest(db, name, **options)
+    return all_events(db)
+
+
+def run_python(code, *options, **arguments):
+    command = [sys.executable, *options, "-c", code]
+    return subprocess.run(command, capture_output=True, text=True, timeout=60, **arguments)
