@@ -51,6 +51,7 @@ def records(names):
         st.one_of(st.none(), st.none(), names),
         st.builds(lambda name: frozenset({name}), bundle),
     )
-    # The `prov` package, which is the oracle, drops a membership that has no member.
-    edge = edge.filter(lambda edge: edge.target or edge.relation != "hadMember")
+    # The `prov` package, which is the oracle, drops these relations if they lack an end.
+    needs_both = ("hadMember", "alternateOf", "specializationOf", "mentionOf")
+    edge = edge.filter(lambda edge: edge.target or edge.relation not in needs_both)
     return st.lists(st.one_of(vertex, edge), max_size=12)

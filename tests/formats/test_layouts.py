@@ -127,7 +127,7 @@ def test_logfmt(db):
     quoted = json.dumps(derivation("b", "a"))
     first, second, third = events_of(
         db,
-        'ts=2026-03-01T10:00:00Z level=warn service=pay msg="said \\"no\\"" dir="C:\\dir" [prov=j]\n'
+        'ts=2026-03-01T10:00:00Z level=warn app=pay msg="said \\"no\\"" dir="C:\\dir" [prov=j]\n'
         f"level=info msg={quoted}\n"
         "level=error msg=card was refused\n",
     )

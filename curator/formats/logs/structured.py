@@ -20,12 +20,12 @@ TIME_KEYS = (
     *("time", "timestamp", "@timestamp", "ts", "asctime", "date"),
     *("created", "timeMillis", "__REALTIME_TIMESTAMP"),
 )
-_SERVICE_KEYS = (
+SERVICE_KEYS = (
     *("service", "service.name", "container_name", "kubernetes.container_name"),
     *("CONTAINER_NAME", "SYSLOG_IDENTIFIER", "app", "logger", "logger_name", "loggerName"),
     *("log.logger", "sys_name", "name"),
 )
-_HOST_KEYS = ("host", "hostname", "host.name", "kubernetes.host", "_HOSTNAME", "sys_host")
+HOST_KEYS = ("host", "hostname", "host.name", "kubernetes.host", "_HOSTNAME", "sys_host")
 _DOCKER_KEYS = frozenset({"log", "stream", "time"})
 
 
@@ -40,8 +40,8 @@ def read_record(record: dict[str, Any], whole_text: str, times: TimeReader) -> P
         whole_text if message is None else message,
         _take(record, TIME_KEYS, times.read),
         _take(record, LEVEL_KEYS, _level),
-        _take(record, _SERVICE_KEYS, _name),
-        _take(record, _HOST_KEYS, _name),
+        _take(record, SERVICE_KEYS, _name),
+        _take(record, HOST_KEYS, _name),
         _take(record, (LINK_FIELD,), _id),
         record,
     )

@@ -1,0 +1,82 @@
+"""The packages, built from a clean copy and installed in new environments."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT
+
+SERVICE = """
+import logging
+from curator import Entity, ProvenanceLogger
+logging.basicConfig(filename="app.log")
+with ProvenanceLogger(logging.getLogger("app")).activity("a", used=[Entity("in")]) as step:
+    step.generated("out")
+"""
+
+
+def run(*command, **options):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    result = subprocess.run(command, capture_output=True, text=True, env=environment, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture
+def repository(tmp_path):
+    """The working tree, committed to a repository of its own."""
+    copy = tmp_path / "repository"
+    ignored = [line.rstrip("/") for line in (ROOT / ".gitignore").read_text().split()]
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", *ignored))
+    author = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    for words in (("init",), ("add", "."), (*author, "commit", "--no-gpg-sign", "-m", "Copy")):
+        run("git", *words, cwd=copy)
+    return copy
+
+
+def wheel_of(project):
+    """Built by way of the source distribution, which is so tested too."""
+    run(sys.executable, "-m", "build", "--outdir", "dist", project)
+    (wheel,) = Path("dist").glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        assert "curator/py.typed" in archive.namelist()
+    return wheel
+
+
+def install(requirement):
+    venv.create("env")
+    pip = (sys.executable, "-m", "pip", "--python", "env/bin/python")
+    run(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", requirement)
+    return [line.partition("==")[0] for line in run(*pip, "list", "--format=freeze").split()]
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_curator_prov(repository, source):
+    install(wheel_of(repository) if source == "wheel" else f"git+file://{repository}")
+    shutil.rmtree(repository)
+    assert "names no unit" in run("env/bin/curator", "demo", "--no-serve")
+    assert run("env/bin/curator", "--version").startswith("curator 0.")
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_curator_logger(repository, source, cli):
+    url = f"git+file://{repository}#subdirectory=plugins/python"
+    installed = install(wheel_of(repository / "plugins/python") if source == "wheel" else url)
+    shutil.rmtree(repository)
+    assert installed == ["curator-logger"]
+    run("env/bin/python", "-c", SERVICE)
+    cli("ingest", "app.log")
+    assert "in" in [vertex["id"] for vertex in cli.json("ancestors", "out")["vertices"]]
+
+
+def test_the_two_packages_have_one_version():
+    paths = ("pyproject.toml", "plugins/python/pyproject.toml")
+    versions = {tomllib.loads((ROOT / path).read_text())["project"]["version"] for path in paths}
+    assert len(versions) == 1
