@@ -16,7 +16,7 @@ from curator.ingest.documents import import_documents
 def import_(
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="FILE...", help="PROV-JSON documents or folders. - is stdin."),
+        typer.Argument(metavar="FILE", help="PROV-JSON documents or folders. - is stdin."),
     ],
     db: Db = None,
     graph: GraphUrl = None,
@@ -34,7 +34,7 @@ def import_(
 
 
 def export(
-    names: Annotated[list[str] | None, typer.Argument(metavar="[ID...]", help=NAME_HELP)] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="ID", help=NAME_HELP)] = None,
     _format: Annotated[
         Literal["json"], typer.Option("--format", help="json is PROV-JSON.")
     ] = "json",

@@ -22,7 +22,7 @@ from curator.ingest.pipeline import Counts
 def ingest(
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="FILE...", help="Log files, .gz files or folders. - is stdin."),
+        typer.Argument(metavar="FILE", help="Log files, .gz files or folders. - is stdin."),
     ],
     layout: Annotated[
         list[str] | None,

@@ -14,7 +14,7 @@ from curator.store import Database
 
 SCREEN_LIMIT = 1000
 
-Names = Annotated[list[str], typer.Argument(metavar="ID...", help=NAME_HELP)]
+Names = Annotated[list[str], typer.Argument(metavar="ID", help=NAME_HELP)]
 Depth = Annotated[int | None, typer.Option(min=0, metavar="N", help="At most this many hops.")]
 Relations = Annotated[
     list[str] | None,

@@ -32,7 +32,7 @@ _EXCERPT = 200
 
 
 def logs(
-    names: Annotated[list[str] | None, typer.Argument(metavar="[ID...]", help=NAME_HELP)] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="ID", help=NAME_HELP)] = None,
     upstream: Annotated[
         bool, typer.Option("--upstream", help="The lines of every step that it came from.")
     ] = False,

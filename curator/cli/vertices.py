@@ -51,7 +51,7 @@ def find(
     conditions: Annotated[
         list[str],
         typer.Argument(
-            metavar="KEY=VALUE...",
+            metavar="KEY=VALUE",
             help="An attribute and its whole value. A key can leave out prov: or curator:.",
         ),
     ],

@@ -19,19 +19,19 @@ from curator.formats.logs.timestamps import TimeReader
 from curator.ingest.assembler import Assembler, Progress
 from curator.ingest.clock import Clock
 from curator.ingest.lines import LineSplitter
-from curator.ingest.paths import decompressed, shown_path
+from curator.ingest.paths import decompressed, shown_path, unrotated
 from curator.ingest.pieces import Unfinished
 from curator.ingest.pipeline import Batch, Counts, Pipeline
 from curator.ingest.positions import LastLine, Position, Positions
-from curator.model.times import now
+from curator.model.times import SECOND, now
 from curator.store.log_store import LogTransaction
 
 BATCH_BYTES = 2 << 20
 BATCH_LINES = 20_000
 _READ_BYTES = 64 << 10
 _IDLE_SECONDS = 0.2
+_MAX_WAIT = SECOND
 
-_rotation_suffix = re.compile(r"(?:\.gz|[.-]\d[\d.-]*+)++$")
 _kubernetes_path = re.compile(
     r"/pods/[^/]+_[^/]+_[^/]+/([^/]+)/\d+\.log|/containers/[^/_]+_[^/_]+_([^/]+)-[0-9a-f]{64}\.log"
 )
@@ -63,18 +63,20 @@ class FileReader:
         self._file = decompressed(raw)
         # A pipe cannot be read twice to check it against a receipt, so it gets none.
         is_file = raw.seekable() and raw.tell() == 0 if self._file is raw else raw.seekable()
-        self._positions = Positions(self._file, logs) if is_file else None
+        shown = shown_path(path) if path else None
+        self._origin = shown or "stdin"
+        self._positions = Positions(self._file, shown, logs) if is_file else None
         start = self._positions.start if self._positions else Position()
         written = os.fstat(raw.fileno()).st_mtime_ns // 1000 if is_file else now()
-        self._origin = shown_path(path) if path else "stdin"
         self._service = _service_of(self._origin) if path and is_file else None
         self._parser = LineParser(layouts, TimeReader(zone, written))
         self._clock = Clock(written, start.last_time)
         self._splitter = LineSplitter(start.rest)
         self._last_line = start.last_line
+        self._submitted = now()
         self._replaced: list[int] = []
         # A split line can span a rotation, so its pieces are also kept under the log's name.
-        self._pieces_key = f"pieces:{_rotation_suffix.sub('', self._origin)}" if path else None
+        self._pieces_key = f"pieces:{unrotated(shown)}" if shown else None
         if self._pieces_key and not start.offset:
             inherited = logs.state(self._pieces_key) or {}
             start.progress.unfinished = msgspec.convert(inherited, dict[str, Unfinished])
@@ -128,10 +130,12 @@ class FileReader:
         return len(lines)
 
     def _is_idle(self) -> bool:
-        """Whether a pipe has paused, so that its lines should not wait for a full batch."""
+        """Whether a pipe has paused or only trickles, and so should not wait for a full batch."""
         if self._positions:
             return False
         self._clock.fallback = now()
+        if self._clock.fallback - self._submitted > _MAX_WAIT:
+            return True
         return os.name == "posix" and not select.select([self._raw], [], [], _IDLE_SECONDS)[0]
 
     def _finish(self, has_new_lines: bool) -> None:
@@ -147,6 +151,7 @@ class FileReader:
             self._submit(last_line)
 
     def _submit(self, last_line: LastLine | None = None) -> None:
+        self._submitted = now()
         taken, progress = self._assembler.take(), self._assembler.snapshot()
         self._clock.stamp(taken.events)
         position = Position(

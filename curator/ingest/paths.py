@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 from collections.abc import Iterator
 from io import BufferedIOBase, BufferedReader
 from pathlib import Path
@@ -13,6 +14,8 @@ STDIN = "-"
 _GZIP_MAGIC = b"\x1f\x8b"
 _PACKED = (".7z", ".bz2", ".lz4", ".tar", ".tar.gz", ".tgz", ".xz", ".zip", ".zst")
 _DATABASE_FILES = (".db", ".db-wal", ".db-shm", ".sqlite", "-wal", "-shm", "-journal")
+
+_rotation_suffix = re.compile(r"(?:\.gz|[.-]\d[\d._-]*+)++$")
 
 
 def files_in(folder: Path, failures: list[OSError]) -> Iterator[Path]:
@@ -33,6 +36,19 @@ def age_order(path: Path) -> tuple[float, Path]:
 
 def shown_path(path: Path) -> str:
     return storable_text(os.path.abspath(path))
+
+
+def unrotated(path: str) -> str:
+    """`app.log.2.gz` and `app.log-20260301` give `app.log`."""
+    return _rotation_suffix.sub("", path)
+
+
+def is_another_file(earlier_path: str, path: str) -> bool:
+    """Whether the earlier path is still in use, and not as a link to the same file."""
+    try:
+        return not os.path.samefile(earlier_path, path)
+    except OSError:
+        return False
 
 
 def refuse_packed(path: Path) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from curator.ingest.assembler import Progress
+from curator.ingest.paths import is_another_file, unrotated
 from curator.store import LogStore
 from curator.store.log_store import Receipt
 
@@ -34,6 +35,7 @@ class LastLine:
 class Position:
     offset: int = 0
     digest: str = ""
+    path: str | None = None
     last_time: int | None = None
     progress: Progress = field(default_factory=Progress)
     # Bytes before `offset` that are not yet in any event.
@@ -44,7 +46,8 @@ class Position:
 class Positions:
     """Finds where to resume in a file and leaves it there, then makes the next receipts."""
 
-    def __init__(self, file: BufferedIOBase, logs: LogStore) -> None:
+    def __init__(self, file: BufferedIOBase, path: str | None, logs: LogStore) -> None:
+        self._path = path
         head = file.readline(_HEAD_BYTES)
         is_complete = head.endswith(b"\n") or len(head) == _HEAD_BYTES
         self._source = f"file:{hashlib.sha256(head).hexdigest()[:32]}" if is_complete else _NO_HEAD
@@ -54,7 +57,7 @@ class Positions:
         if is_complete:
             receipts += logs.receipts(_NO_HEAD)
         self._hash = hashlib.sha256()
-        self.start = self._furthest(file, [receipt.data for receipt in receipts])
+        self.start = self._furthest(file, [r.data for r in receipts if self._may_be(r.data)])
         self.offset = self.start.offset
         file.seek(self.offset)
 
@@ -65,8 +68,16 @@ class Positions:
     def receipt(self, position: Position) -> Receipt:
         """For all the bytes so far. It must commit before the next."""
         position.offset, position.digest = self.offset, self._hash.hexdigest()
+        position.path = self._path
         self._serial += 1
         return Receipt(self._source, self._serial, position)
+
+    def _may_be(self, earlier: dict[str, Any]) -> bool:
+        """Lines with no time repeat from file to file, so for those the name must fit too."""
+        path = earlier["path"]
+        if earlier["last_time"] is not None or path is None or self._path is None:
+            return True
+        return unrotated(path) == unrotated(self._path) or not is_another_file(path, self._path)
 
     def _furthest(self, file: BufferedIOBase, known: list[dict[str, Any]]) -> Position:
         file.seek(0)

@@ -8,6 +8,7 @@ from curator.model.edges import NO_BUNDLE, Edge, Record
 from curator.model.errors import BadInput
 from curator.model.jsontext import AS_PAIRS, read_json, to_plain
 from curator.model.names import NameReader
+from curator.model.times import as_xsd_time
 from curator.model.values import (
     BIG,
     QUALIFIED_NAME,
@@ -18,7 +19,7 @@ from curator.model.values import (
     value_text,
 )
 from curator.model.vertices import DECLARED_AS, Vertex
-from curator.model.vocabulary import ID_ARGUMENTS, KINDS, RELATIONS
+from curator.model.vocabulary import ID_ARGUMENTS, KINDS, RELATIONS, TIME_ARGUMENTS
 
 _Object: TypeAlias = tuple[tuple[str, Any], ...]
 _NO_PREFIXES = NameReader({})
@@ -134,6 +135,8 @@ def _read_attributes(body: _Object, names: NameReader) -> Attributes:
         name = names[key]
         if name in ID_ARGUMENTS and _is_argument(key):
             values = as_set(_read_ids(key, value, names))
+        elif name in TIME_ARGUMENTS and type(value) is str:
+            values = [as_xsd_time(value)]
         elif type(value) is str or (type(value) is int and abs(value) < BIG):
             values = [value]
         else:

@@ -4,7 +4,6 @@ It joins strings because that takes half the time of building dicts for `json.du
 runs inside the application.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from json.encoder import encode_basestring_ascii as json_string
@@ -12,7 +11,7 @@ from json.encoder import encode_basestring_ascii as json_string
 from curator.model import vocabulary as term
 from curator.model.edges import NO_BUNDLE, Edge, Record
 from curator.model.names import NameWriter, encode_name
-from curator.model.times import from_iso
+from curator.model.times import from_iso, is_xsd_time
 from curator.model.values import Attributes, Value, value_json, value_text
 from curator.model.vertices import DECLARED_AS, Vertex
 from curator.model.vocabulary import ARGUMENTS
@@ -21,11 +20,6 @@ from curator.model.vocabulary import ARGUMENTS
 _EDGE_TEXT = {name: (f'{{"{ends[0]}":', f',"{ends[1]}":') for name, ends in term.RELATIONS.items()}
 _BLANK_KEYS = [f'"_:{number}":' for number in range(1, 65)]
 _PLAIN_KINDS = {declarations: kind for kind, declarations in DECLARED_AS.items()}
-
-_is_xsd_time = re.compile(
-    r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-](?:0\d|1[0-3]):[0-5]\d|[+-]14:00)?",
-    re.ASCII,
-).fullmatch
 
 
 def write_document(records: Sequence[Record], names: NameWriter) -> str:
@@ -140,13 +134,9 @@ def _argument_members(name: str, values: list[Value], names: NameWriter, taken: 
             text
             or taken
             or not isinstance(value, str)
-            or not (_is_time(value) if is_time else value)
+            or not (is_xsd_time(value) if is_time else value)
         ):
             rest.append(value)
         else:
             text = f',"{name}":{json_string(value) if is_time else names[value]}'
     return f'{text},"{encode_name(name)}":{_values(rest, names)}' if rest else text
-
-
-def _is_time(text: str) -> bool:
-    return bool(_is_xsd_time(text)) and from_iso(text) is not None

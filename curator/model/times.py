@@ -1,5 +1,6 @@
 """Times, which Curator holds as whole microseconds since 1970 in UTC."""
 
+import re
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -8,6 +9,12 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 # A day inside the range of `datetime`, so that a time can be shown in any zone.
 _RANGE = range(-62_135_510_400 * SECOND, 253_402_214_400 * SECOND)
+
+# PROV tools read at most microseconds.
+_has_xsd_form = re.compile(
+    r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-](?:0\d|1[0-3]):[0-5]\d|[+-]14:00)?",
+    re.ASCII,
+).fullmatch
 
 
 def now() -> int:
@@ -39,3 +46,14 @@ def from_iso(text: object) -> int | None:
         return to_micros(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
     except ValueError:
         return None
+
+
+def is_xsd_time(text: str) -> bool:
+    return bool(_has_xsd_form(text)) and from_iso(text) is not None
+
+
+def as_xsd_time(text: str) -> str:
+    """Another ISO 8601 spelling of a time in PROV's own. Any other text stays as it is."""
+    if _has_xsd_form(text) or ":" not in text or from_iso(text) is None:
+        return text
+    return datetime.fromisoformat(text).isoformat()

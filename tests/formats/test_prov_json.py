@@ -126,6 +126,9 @@ def test_documents_as_producers_really_write_them(cli):
     assert "not in the graph: generator" in result.stderr
     attributes = cli.json("show", "ex:my file")["attributes"]
     assert (attributes["size"], attributes["meta"][0]["$"]) == ([1, 2], '{"a":[1]}')
+    assert cli.json("show", "http://x/run")["attributes"]["prov:startTime"] == [
+        "2026-03-01T10:00:00"
+    ]
     assert cli.json("show", "ex:only")["id"] == "http://y/only"
     assert "http://x/run\n  http://y/run" in cli("show", "ex:run", status=1).stderr
     exported = cli("export").stdout

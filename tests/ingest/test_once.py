@@ -75,6 +75,14 @@ def test_files_that_only_begin_alike_are_different_files(db):
     assert len(all_events(db)) == 1002
 
 
+def test_equal_files_that_tell_no_time_are_different_files_unless_one_was_moved(db):
+    for name in ("a.log", "b.log", "b.log.1"):
+        events_of(db, "started\n", name)
+    Path("a.log").rename("moved.txt")
+    ingest(db, ".")
+    assert [event.service for event in all_events(db)] == ["a", "b"]
+
+
 @given(st.lists(st.integers(1, len(MIXED)), max_size=4))
 def test_a_file_read_as_it_grows_ends_the_same_as_one_read_whole(cuts):
     with connect(":memory:") as db:
