@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TextIO
 
 _CODES = {
@@ -24,6 +25,8 @@ _colour_code = re.compile(r"\x1b\[[\d;]+m")
 
 
 def safe(text: str) -> str:
+    if text.isprintable():
+        return text
     return _unsafe.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
@@ -64,6 +67,7 @@ def _width(cell: str) -> int:
     return len(_colour_code.sub("", cell))
 
 
+@lru_cache(maxsize=2)
 def _has_colour(stream: TextIO) -> bool:
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False

@@ -1,6 +1,7 @@
 """Events as rows."""
 
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -12,7 +13,7 @@ from curator.store.sql.names import NONE
 LEVEL_NUMBERS: dict[str | None, int] = {name: n for n, name in enumerate((None, *LEVELS))}
 _LEVEL_NAMES = tuple(LEVEL_NUMBERS)
 _ZSTD = 1
-_NAMED_COLUMNS = ("log", "service", "host", "activity", "origin", "src")
+_named_columns = attrgetter("log", "service", "host", "activity", "origin", "src")
 
 _encode = msgspec.json.Encoder().encode
 
@@ -24,7 +25,7 @@ def names_in(events: Iterable[Event]) -> set[str]:
 
 
 def keys_in(rows: Iterable[Row[Any]]) -> set[int]:
-    return {getattr(row, column) for row in rows for column in _NAMED_COLUMNS}
+    return {key for row in rows for key in _named_columns(row)}
 
 
 def event_row(event: Event, keys: Mapping[Any, int]) -> tuple[Any, ...]:
