@@ -9,7 +9,7 @@ from curator.model.jsontext import storable_text
 from curator.model.times import from_iso, to_iso
 from curator.model.values import value_text
 from curator.model.vertices import Vertex
-from curator.model.vocabulary import LABEL, START_TIME, TIME
+from curator.model.vocabulary import LABEL, START_TIME, TIME, UNREADABLE
 from curator.store import Query
 from curator.store.search_terms import last_part, without_version
 
@@ -25,6 +25,7 @@ class Resolved(NamedTuple):
     vertex: Vertex
     # The rest that have this label or file name, newest first.
     others: list[Vertex]
+    is_by_part: bool = False
 
 
 def resolve(graph: Query, name: str, at: int | None = None) -> Resolved:
@@ -33,13 +34,21 @@ def resolve(graph: Query, name: str, at: int | None = None) -> Resolved:
     if not name:
         raise UnknownName("The name is empty.")
     if vertex := graph.vertex(name):
+        # A file that once could not be read has its bare name as an id. It is one version of many.
+        if vertex.text(UNREADABLE):
+            return _current(graph, name, list({vertex, *graph.find({LABEL: name})}), at)
         return Resolved(vertex, [])
     if ids := list(graph.subgraph(expansions(graph, name), frozenset()).vertices):
         return _only(graph, name, ids)
     if named := _named(graph, name):
         return _current(graph, name, named, at)
     if ids := graph.ids_containing(name, _SHOWN + 1):
-        return _only(graph, name, ids)
+        return _only(graph, name, ids)._replace(is_by_part=True)
+    if not graph.ids_containing("", 1):
+        raise UnknownName(
+            f"Nothing is named {name!r}: the graph is empty. No provenance has been read, or it "
+            "is kept apart and needs --graph."
+        )
     close = _suggestions(graph, name)
     hint = f" Did you mean: {', '.join(close)}?" if close else ""
     raise UnknownName(f"Nothing is named {name!r}.{hint}")

@@ -10,14 +10,21 @@ from curator.store import Query
 
 def find_vertices(graph: Query, conditions: Sequence[tuple[str, str]]) -> list[Vertex]:
     """Those that meet every (name, text), oldest first. `status` also means `curator:status`."""
-    (first_names, first_text), *others = [(_spellings(graph, n), text) for n, text in conditions]
-    found = {v.id: v for name in first_names for v in graph.find({name: first_text})}
+    first, *others = [
+        [
+            (name, text)
+            for name in _spellings(graph, key)
+            for text in (given, *expansions(graph, given))
+        ]
+        for key, given in conditions
+    ]
+    found = {vertex.id: vertex for name, text in first for vertex in graph.find({name: text})}
     matching = (
         vertex
         for vertex in found.values()
         if all(
-            any(has_values(vertex.attributes, {name: [text]}) for name in names)
-            for names, text in others
+            any(has_values(vertex.attributes, {name: [text]}) for name, text in forms)
+            for forms in others
         )
     )
     return sorted(matching, key=lambda vertex: (vertex.first_seen or 0, vertex.id))

@@ -60,7 +60,15 @@ def ingest(
             raise
     if inputs.not_logs:
         skipped = counted(len(inputs.not_logs), "file")
-        say(f"Passed over {skipped} that hold no plain text, such as {inputs.not_logs[0]}.", "dim")
+        say(f"Passed over {skipped} with no plain text, such as {inputs.not_logs[0]}.", "dim")
+    if report.unchanged_files and (layout or timezone):
+        say("Events never change. To read a file again with other options, use a new store.", "dim")
+    if (
+        report.counts.events
+        and not report.counts.records
+        and any(p.endswith(".json") for p in paths)
+    ):
+        say("If a .json file is a PROV document and not a log, use `curator import`.", "dim")
     summarise(report, time.monotonic() - started, as_json)
 
 

@@ -1,6 +1,8 @@
 """`logs` and `rejects`."""
 
+import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Annotated
 
@@ -29,6 +31,7 @@ from curator.model.jsontext import storable_text
 from curator.store import Database, LogFilter
 
 _EXCERPT = 200
+_SAMPLED = 1000
 
 
 def logs(
@@ -54,7 +57,8 @@ def logs(
         typer.Option(metavar="KEY=VALUE", help="This field has this value. Can be repeated."),
     ] = None,
     log: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="This log. Can be repeated.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="This named log. Ingest puts all in `default`."),
     ] = None,
     since: Annotated[
         str | None, typer.Option(metavar="TIME", help="From this time, or this long ago, as in 2h.")
@@ -102,7 +106,7 @@ def logs(
 def print_events(database: Database, where: LogFilter, limit: int, as_json: bool) -> None:
     events = database.logs.events(where)
     first = next(events, None)
-    shown = islice(chain([first] if first else [], events), limit or None)
+    shown = _first(limit, chain([first] if first else [], events))
     if as_json:
         _print_json_lines(shown)
         return
@@ -110,6 +114,9 @@ def print_events(database: Database, where: LogFilter, limit: int, as_json: bool
         print(line)
     if first is None:
         say("No log event matches.", "dim")
+        any_level = islice(database.logs.events(replace(where, level=None)), _SAMPLED)
+        if where.level and any(event.level is None for event in any_level):
+            say("Some events have no level, and --level leaves those out.", "dim")
     elif next(events, None):
         say(f"These are the first {limit:,}. There are more.", "dim")
 
@@ -117,7 +124,7 @@ def print_events(database: Database, where: LogFilter, limit: int, as_json: bool
 def rejects(limit: Limit = 0, db: Db = None, graph: GraphUrl = None, as_json: Json = False) -> None:
     """List the lines that were kept but refused, each with its file, line and reason."""
     with open_store(db, graph) as database:
-        events = list(islice(database.logs.events(LogFilter(only_rejected=True)), limit or None))
+        events = list(_first(limit, database.logs.events(LogFilter(only_rejected=True))))
         if as_json:
             for event in events:
                 print_json(event.to_dict() | {"reason": event.rejected})
@@ -129,6 +136,10 @@ def rejects(limit: Limit = 0, db: Db = None, graph: GraphUrl = None, as_json: Js
             print(f"{place} {paint(event.rejected or '', 'red')}\n    {paint(excerpt, 'dim')}")
         if not events:
             say("Nothing was rejected.", "dim")
+
+
+def _first(limit: int, events: Iterable[Event]) -> Iterable[Event]:
+    return islice(events, min(limit, sys.maxsize) or None)
 
 
 def _print_json_lines(events: Iterable[Event]) -> None:

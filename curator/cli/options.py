@@ -84,7 +84,9 @@ def resolve_names(database: Database, names: list[str], at: str | None) -> list[
     time = read_time(at, "--at")
     ids = []
     for name in (name for given in names for name in (_from_stdin() if given == "-" else [given])):
-        vertex, others = resolve(database.graph, name, time)
+        vertex, others, is_by_part = resolve(database.graph, name, time)
+        if is_by_part:
+            say(f"{name} is taken as part of the id {safe(vertex.id)}", "dim")
         if others:
             count = "1 other has" if len(others) == 1 else f"{len(others):,} others have"
             chosen = f"the one current at {at}" if at else "the latest"

@@ -61,18 +61,19 @@ def _activity_of(record: logging.LogRecord) -> str | None:
         arguments = record.args if isinstance(record.args, tuple) else ()
         if not any(logged is error for logged in (record.msg, *arguments)):
             error = None
-    if error is not None and (activity := _activity_that_raised(error)):
-        return activity
     step = current_activity()
+    # A step that began later, such as a fallback, is saying why it runs: the line is its own.
+    if error is not None and (mark := _mark_of(error)) and not (step and step._started > mark[1]):
+        return mark[0]
     if step is None or (type(record.msg) is str and record.msg.startswith(MARKER)):
         return None
     return step.id
 
 
-def _activity_that_raised(error: BaseException | None) -> str | None:
+def _mark_of(error: BaseException | None) -> tuple[str, int] | None:
     for _ in range(_MAX_CAUSES):
         if mark := getattr(error, "__dict__", {}).get(_MARK):
-            return str(mark[0])
+            return mark[0], mark[1]
         if (error := getattr(error, "__cause__", None)) is None:
             break
     return None
@@ -95,7 +96,8 @@ def _with_link(formatted: Any, activity: str) -> Any:
         return linked
     first, newline, rest = formatted.partition("\n")
     suffix = link_suffix(activity)
-    return formatted if suffix in first else first + suffix + newline + rest
+    # Behind another process's queue it is in the message already, which may not end the line.
+    return first.replace(suffix, "") + suffix + newline + rest
 
 
 def _json_with_link(text: str, activity: str) -> str | None:

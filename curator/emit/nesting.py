@@ -53,6 +53,7 @@ class Nest:
         self._inputs.latest = trigger
         self._children = _Chain(f"steps of {name}")
         self._outputs: set[str] = set()
+        self._held_back: list[Record] = []
         self._feeds_children = False
         self._finished = False
 
@@ -81,25 +82,28 @@ class Nest:
         records: list[Record] = []
         with _lock:
             self._outputs.update(ids)
+            self._held_back.clear()
             children = self._children.checkpoint(records)
         if children:
             records += [WasInfluencedBy(id, children) for id in ids]
         return records
 
     def finish(self) -> list[Record]:
-        records: list[Record] = []
         with _lock:
             self._finished = True
+            # No output followed these children, so the earlier ones must be what they worked on.
+            # Not if children took those outputs, which would then lead to all their siblings.
+            records = [] if self._feeds_children else list(self._held_back)
             parent = self.parent
             if parent is None or parent._finished:
                 return records
             children = self._children.checkpoint(records)
-            if parent._feeds_children:
-                # An edge from the parent itself would lead from each output that it handed out
-                # to every child, and so from one sibling to the others.
-                parent._children.waiting += filter(None, (self.id, children))
-                return records
-        records.append(WasInformedBy(parent.id, self.id))
-        if children:
-            records.append(WasInfluencedBy(parent.id, children))
-        return records
+            edges: list[Record] = [WasInformedBy(parent.id, self.id)]
+            if children:
+                edges.append(WasInfluencedBy(parent.id, children))
+            if not parent._outputs:
+                return records + edges
+            # An edge from the parent would also reach the outputs that it made before this child.
+            parent._children.waiting += filter(None, (self.id, children))
+            parent._held_back += edges
+            return records

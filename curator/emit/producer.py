@@ -23,13 +23,13 @@ class Producer:
     def write(self, document: str, closing: bool = False) -> None:
         log, level = self._log, self._level
         enabled = log.isEnabledFor(level)
+        if not enabled and log.level == logging.NOTSET:
+            # `dictConfig` resets the children of each logger that it names.
+            log.setLevel(level)
+            enabled = log.isEnabledFor(level)
         if not self._warned and not (enabled and _has_handler_for(log, level)):
             self._warned = True
-            warn(
-                f"provenance lines are dropped: no handler of the logger {log.name!r} takes "
-                f"{logging.getLevelName(level)} records. Add a handler, lower a handler's level, "
-                "or give ProvenanceLogger a higher level="
-            )
+            warn(f"provenance lines are dropped: {_why_dropped(log, level)}")
         # A dropped line still takes its number, so that the gap shows.
         seq = next(self._seq)
         if seq == 1:
@@ -57,6 +57,21 @@ class Producer:
         noisy, logging.raiseExceptions = logging.raiseExceptions, False
         self.close()
         logging.raiseExceptions = noisy
+
+
+def _why_dropped(log: logging.Logger, level: int) -> str:
+    if log.disabled:
+        return (
+            f"the logger {log.name!r} is disabled. "
+            "Set disable_existing_loggers to False in the logging configuration"
+        )
+    name = logging.getLevelName(level)
+    if not log.isEnabledFor(level):
+        return f"the logger {log.name!r} has been set to drop {name} records"
+    return (
+        f"no handler of the logger {log.name!r} takes {name} records. Add a handler, lower a "
+        "handler's level, or give ProvenanceLogger a higher level="
+    )
 
 
 def _has_handler_for(log: logging.Logger, level: int) -> bool:

@@ -90,6 +90,8 @@ class Step:
     def generated(self, *entities: Entities, derived_from: Entities = ()) -> None:
         """Record outputs, and which inputs in particular they were made from."""
         outputs = [one for given in entities for one in _entities(given)]
+        if not outputs:
+            return
         sources = _entities(derived_from)
         time = to_iso(now())
         self._log(
@@ -173,11 +175,19 @@ class Step:
 
 def _entities(given: Entities) -> list[Vertex]:
     try:
-        items = given if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
-        return [i if isinstance(i, Vertex) else Entity(i) for i in items if i is not None]
+        items = (
+            given
+            if isinstance(given, Iterable) and not isinstance(given, str | bytes)
+            else (given,)
+        )
+        return [i if isinstance(i, Vertex) else Entity(_as_id(i)) for i in items if i is not None]
     except Exception as error:
         warn_of("entities were not logged", error)
         return []
+
+
+def _as_id(given: str | bytes) -> str:
+    return os.fsdecode(given) if isinstance(given, bytes) else given
 
 
 def _is_failure(error: BaseException) -> bool:

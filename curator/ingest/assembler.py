@@ -4,6 +4,7 @@ import re
 from copy import deepcopy
 from dataclasses import dataclass, field
 
+from curator.formats.logs.levels import level_in
 from curator.formats.logs.parsed import Form, Parsed
 from curator.formats.logs.parser import LineParser
 from curator.ingest.logger_names import settle_names
@@ -176,18 +177,22 @@ class Assembler:
     def _begin(self, parsed: Parsed, line: int) -> None:
         event = parsed.event
         event.origin, event.line = self._origin, line
-        if event.level is None and event.message == TRACEBACK:
-            event.level = "ERROR"
+        if event.level is None and not parsed.is_structured:
+            is_traceback = event.message == TRACEBACK
+            event.level = "ERROR" if is_traceback else level_in(event.message.partition(MARKER)[0])
         self._begun.append(parsed)
 
     def _continue(self, open_event: OpenEvent, parsed: Parsed, line: int) -> None:
-        text, ticket = open_event.take(parsed.event.message), open_event.ticket
+        is_crash, ticket = open_event.hides_crash(parsed.event.message), open_event.ticket
+        text = open_event.take(parsed)
         if event := self._taken.tickets.get(ticket):
             self._lines_of.setdefault(ticket, [event.message]).append(text)
-            return
-        event = self._taken.tickets[ticket] = Event(text)
-        self._taken.continuations.append((event, ticket))
-        self._begin(Parsed(event, Form.BARE), line)
+        else:
+            event = self._taken.tickets[ticket] = Event(text, origin=self._origin, line=line)
+            self._taken.continuations.append((event, ticket))
+            self._begun.append(Parsed(event, Form.BARE))
+        if is_crash:
+            event.level = "ERROR"
 
 
 def _split_lines(text: str) -> list[str]:

@@ -8,7 +8,10 @@ from curator.ingest.screening import without_logger_suffix
 from curator.model.event import EventKind
 from curator.model.line import MARKER
 
-_is_dotted_name = re.compile(r"root|__main__|[a-z_]\w*+(?:\.[A-Za-z_]\w*+)++").fullmatch
+_is_dotted_name = re.compile(
+    r"root|__main__|(?!.*\.(?:csv|gz|html|jpe?g|json|log|pdf|png|txt|xml|ya?ml|zip)$)"
+    r"[a-z_]\w*+(?:\.[A-Za-z_]\w*+)++"
+).fullmatch
 _is_lower_case_name = re.compile(r"[a-z_][\w.-]*+").fullmatch
 
 

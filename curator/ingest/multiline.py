@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from curator.formats.logs.parsed import Form, Parsed
 from curator.ingest.tickets import Ticket
@@ -12,12 +13,29 @@ from curator.model.times import SECOND
 TRACEBACK = "Traceback (most recent call last):"
 
 _is_trace_line = re.compile(
-    r"[ \t]|Traceback \(most recent|During handling of the above|The above exception was the"
-    r"|Caused by: |\.\.\. \d+ more|(?:[\w$]++\.)++[\w$]*(?:Exception|Error)(?::|$)"
+    r'\s*+(?:at |File "|\.\.\. \d+ |Caused by: |Suppressed: )|Traceback \(most recent'
+    r"|During handling of the above|The above exception was the"
+    r"|(?:[\w$]++\.)++[\w$]*(?:Exception|Error)(?::|$)"
 ).match
 _has_clock_time = re.compile(r"(?:\S+ ){0,4}\S*?\d\d:\d\d:\d\d").match
 _HEADER_LENGTH = 40
+# A traceback that starts in one of these frames has ended the program.
+_OUTERMOST_FRAMES = (", in <module>", ", in _run_module_as_main")
 _TROUBLE = ("WARNING", "ERROR", "CRITICAL")
+# The lines of one event are written at once, but a shipper may pick them up a moment apart.
+_MAX_ENVELOPE_GAP = 5 * SECOND
+
+
+@dataclass(slots=True)
+class Envelope:
+    time: int | None
+    level: str | None
+    fields: dict[str, Any]
+
+    @classmethod
+    def of(cls, parsed: Parsed) -> "Envelope | None":
+        outer = parsed.envelope
+        return cls(outer.time, outer.level, outer.fields) if outer else None
 
 
 @dataclass(slots=True)
@@ -30,18 +48,18 @@ class OpenEvent:
     level: str | None
     service: str | None
     size: int
-    # Within a Python traceback, whose last line looks like any other.
-    in_traceback: bool
+    # The lines so far of a Python traceback, whose last line looks like any other.
+    traceback_lines: int
+    # Of its latest line.
+    envelope: Envelope | None
     blank_lines: int = 0
 
     @classmethod
     def of(cls, parsed: Parsed) -> "OpenEvent":
         event = parsed.event
-        size = byte_size(event.message)
-        in_traceback = event.message.endswith(TRACEBACK)
-        return cls(
-            Ticket(), parsed.form, event.time, event.level, event.service, size, in_traceback
-        )
+        header = parsed.form, event.time, event.level, event.service
+        size, in_traceback = byte_size(event.message), event.message.endswith(TRACEBACK)
+        return cls(Ticket(), *header, size, int(in_traceback), Envelope.of(parsed))
 
     def is_continued_by(self, parsed: Parsed) -> bool:
         event, text = parsed.event, parsed.event.message
@@ -51,38 +69,65 @@ class OpenEvent:
             belongs = self._has_same_header(event) and (not text or self._is_in_trace(text))
         else:
             return False
-        # Past the limit a new event begins, which loses nothing.
-        has_room = self.size + self.blank_lines + byte_size(text) < MAX_EVENT_BYTES
-        return belongs and has_room and not (event.activity or event.rejected or event.kind)
+        return (
+            belongs
+            and not (event.activity or event.rejected or event.kind)
+            and self._fits_envelope(parsed)
+            # Past the limit a new event begins, which loses nothing.
+            and self.size + self.blank_lines + byte_size(text) < MAX_EVENT_BYTES
+        )
 
-    def take(self, text: str) -> str:
+    def hides_crash(self, text: str) -> bool:
+        """Whether this line shows that the program died, just after a routine event."""
+        is_outermost = self.traceback_lines == 1 and text.endswith(_OUTERMOST_FRAMES)
+        return is_outermost and self.level not in _TROUBLE
+
+    def take(self, parsed: Parsed) -> str:
         """Note a line that continues the event, and return it with the blank lines before it."""
+        text = parsed.event.message
         if text.endswith(TRACEBACK):
-            self.in_traceback = True
-        elif not text[0].isspace():
-            self.in_traceback = False
+            self.traceback_lines = 1
+        elif self.traceback_lines:
+            self.traceback_lines = self.traceback_lines + 1 if text[0].isspace() else 0
         text, self.blank_lines = "\n" * self.blank_lines + text, 0
         self.size += byte_size(text) + 1
+        self.envelope = Envelope.of(parsed)
         return text
 
     def _takes_bare(self, text: str) -> bool:
         if self.form is Form.SINGLE and self.level not in _TROUBLE:
             return False
-        if self._is_in_trace(text):
+        if text[:1].isspace() or self._is_in_trace(text):
             return True
         # A time near the start marks a new event in some layout that Curator does not know.
         return self.form is Form.HEADED and not _has_clock_time(text[:_HEADER_LENGTH])
 
     def _is_in_trace(self, text: str) -> bool:
-        return self.in_traceback or bool(_is_trace_line(text))
+        return self.traceback_lines > 0 or bool(_is_trace_line(text))
 
     def _has_same_header(self, event: Event) -> bool:
         return (
-            (event.time is None or self.time is None or abs(event.time - self.time) <= SECOND)
+            _are_close(event.time, self.time, SECOND)
             and event.service in (None, self.service)
             and (event.level in (None, self.level) or self.form is not Form.REPEATED)
+        )
+
+    def _fits_envelope(self, parsed: Parsed) -> bool:
+        """A continuation keeps only its text, so its envelope must have nothing new to say."""
+        ours, theirs, text = self.envelope, parsed.envelope, parsed.event.message
+        if ours is None or theirs is None:
+            return theirs is None
+        return (
+            _are_close(ours.time, theirs.time, _MAX_ENVELOPE_GAP)
+            and ours.level == theirs.level
+            # Some shippers add a field that differs on every line, such as an offset.
+            and (ours.fields == theirs.fields or not text or self._is_in_trace(text))
         )
 
 
 def byte_size(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode())
+
+
+def _are_close(time: int | None, other: int | None, gap: int) -> bool:
+    return time is None or other is None or abs(time - other) <= gap

@@ -61,10 +61,11 @@ def link_suffix(activity: str) -> str:
 
 def split_link(text: str) -> tuple[str, str | None]:
     """The text without the link at the end of its first line, and the linked activity."""
-    if _LINK_OPENING not in text:
+    if _LINK_OPENING[1:] not in text:
         return text, None
     first, newline, rest = text.partition("\n")
-    before, opening, link = first.rstrip().rpartition(_LINK_OPENING)
+    # Before an empty message, the layout has taken the space.
+    before, opening, link = f" {first.rstrip()}".rpartition(_LINK_OPENING)
     if not opening or not _is_link(link):
         return text, None
-    return before + newline + rest, decode_name(link[:-1])
+    return before[1:] + newline + rest, decode_name(link[:-1])

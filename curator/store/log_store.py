@@ -28,7 +28,7 @@ class LogFilter:
     # Microseconds since 1970. Both ends are included.
     since: int | None = None
     until: int | None = None
-    # Plain text, in any case, in the message or a field's value.
+    # Plain text, in any case, in the message, the service or a field's value.
     text: str | None = None
     # Include accepted provenance lines and imported documents.
     provenance: bool = False
@@ -47,7 +47,7 @@ class LogFilter:
             return False
         wanted = (self.text or "").lower()
         return wanted in event.message.lower() or any(
-            wanted in text.lower() for text in field_texts(event.fields)
+            wanted in text.lower() for text in field_texts([event.service, event.fields])
         )
 
 
@@ -87,7 +87,7 @@ class LogStore(ABC):
 
     @abstractmethod
     def events(self, where: LogFilter | None = None) -> Iterator[Event]:
-        """Oldest first, each with the lines that continue it."""
+        """Oldest first, each with the lines that continue it and the highest level of them all."""
 
     @abstractmethod
     def event(self, id: int) -> Event | None: ...

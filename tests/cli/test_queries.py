@@ -179,6 +179,10 @@ def test_settings_and_the_environment(cli, monkeypatch):
     monkeypatch.setenv("CURATOR_DB", "env.db")
     assert "no store at env.db" in cli("stats", status=1).stderr
     assert cli.json("stats", "--db", "set.db")["events"] == 1
+    Path("curator.toml").write_text(
+        'layouts = [{name = "n", pattern = "{time}", time_format = "%m %m"}]'
+    )
+    assert "has one directive twice" in cli("stats", status=1).stderr
     Path("curator.toml").write_text('database = "x"')
     assert "curator.toml: Object contains unknown field `database`" in cli("stats", status=1).stderr
 
@@ -216,3 +220,30 @@ def test_a_folder_with_other_things_in_it(cli):
     assert json.loads(result.stdout)["events"] == 1
     for text in ("Passed over 2 files", "missing.log: No such file", "c.zip: Curator unpacks only"):
         assert text in result.stderr
+
+
+def test_a_file_that_was_once_unreadable_does_not_hide_its_versions(service, cli):
+    service.prov.activity("early", used=Entity.file("r.pdf")).start().end()
+    Path("r.pdf").touch()
+    with service.prov.activity("make") as step:
+        step.generated(Entity.file("r.pdf"))
+    cli("ingest", service.path)
+    assert "@sha256:" in cli.json("show", Path("r.pdf").absolute())["id"]
+
+
+def test_hints_where_an_answer_could_mislead(cli):
+    Path("a.log").write_text("no level here\n")
+    cli("ingest", "a.log")
+    assert "the graph is empty" in cli("show", "x", status=1).stderr
+    assert "Some events have no level" in cli("logs", "--level", "ERROR").stderr
+    assert "use a new store" in cli("ingest", "a.log", "--timezone", "UTC").stderr
+    typed = {"prov:type": {"$": "ex:Bill", "type": "xsd:QName"}}
+    Path("a.json").write_text(json.dumps({"prefix": {"ex": "x:"}, "entity": {"bill-170": typed}}))
+    assert "use `curator import`" in cli("ingest", "a.json").stderr
+    cli("import", "a.json")
+    assert "part of the id bill-170" in cli("show", "bill-17").stderr
+    assert len(cli.lines("find", "type=ex:Bill")) == 1
+    assert (
+        len(cli.messages("--limit", 10**30))
+        == len(cli.json("ancestors", "bill", "--limit", 10**30)["vertices"]) + 1
+    )

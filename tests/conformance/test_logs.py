@@ -81,6 +81,7 @@ def test_filters(db):
     assert messages(db, level="WARNING") == ["two"]
     assert messages(db, services=["api"]) == ["one", "two"]
     assert messages(db, hosts=["h2", "h9"]) == messages(db, activities="b") == ["two"]
+    assert messages(db, text="API.D") == ["two"]
     assert messages(db, logs=["audit"]) == ["three"]
     assert messages(db, since=20, until=30) == ["two", "three"]
     assert messages(db, fields={"user.id": "7", "ok": "true"}) == ["one"]

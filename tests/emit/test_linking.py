@@ -25,6 +25,7 @@ class FixedFieldsFormatter(logging.Formatter):
 
 FORMATTERS = {
     "text": lambda: logging.Formatter(TEXT_FORMAT),
+    "text after the message": lambda: logging.Formatter(f"{TEXT_FORMAT} (%(lineno)d)"),
     "default": lambda: logging.Formatter(logging.BASIC_FORMAT),
     "message alone": logging.Formatter,
     "python-json-logger": lambda: JsonFormatter(TEXT_FORMAT),
@@ -58,7 +59,7 @@ def test_formatters(make_service, db, formatter):
     assert service.path.read_text().count("job%2017]") == ("JSON" not in formatter.upper())
 
 
-@pytest.mark.parametrize("formatter", ["text", "python-json-logger"])
+@pytest.mark.parametrize("formatter", ["text after the message", "python-json-logger"])
 @pytest.mark.parametrize("new_queue", [queue.Queue, multiprocessing.Queue])
 def test_behind_a_queue(make_service, db, formatter, new_queue):
     service, records = make_service(formatter=FORMATTERS[formatter]()), new_queue()
@@ -68,7 +69,7 @@ def test_behind_a_queue(make_service, db, formatter, new_queue):
     work(service)
     listener.stop()
     check_stored(db, service.path)
-    is_text_somewhere = formatter == "text" or new_queue is not queue.Queue
+    is_text_somewhere = formatter.startswith("text") or new_queue is not queue.Queue
     assert service.path.read_text().count("[prov=") == is_text_somewhere
 
 
@@ -126,3 +127,13 @@ def test_a_logged_exception_links_to_the_activity_it_came_out_of(service):
             service.log.error("wrapped", exc_info=wrapped)
     links = [line.rpartition("[prov=")[2] for line in service.lines() if "[prov=" in line]
     assert links == ["first]"] * 3 + ["second]"] * 3
+
+
+def test_a_fallback_that_names_the_exception_keeps_its_line(service):
+    try:
+        with service.prov.activity("first"):
+            raise KeyError
+    except KeyError as error:
+        with service.prov.activity("fallback", id="fallback"):
+            service.log.warning("using the cache after %r", error)
+    assert "KeyError() [prov=fallback]" in service.path.read_text()

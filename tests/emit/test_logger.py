@@ -159,3 +159,15 @@ def test_a_logger_adapter_serves_as_the_logger(service):
     prov.activity("a", id="a").start().end()
     prov.close()
     assert service.graph().vertex("a").text("curator:service") == "shop"
+
+
+def test_it_survives_a_later_dict_config():
+    code = """
+import logging.config
+file = {"class": "logging.FileHandler", "filename": "new.log"}
+app = {"level": "WARNING", "handlers": ["file"]}
+logging.config.dictConfig({"version": 1, "handlers": {"file": file}, "loggers": {"app": app}})
+prov.log(Entity("e"))
+"""
+    assert run_python(SCRIPT + code).stderr == ""
+    assert "e" in graph_of(Path("new.log").read_text().splitlines())

@@ -69,3 +69,23 @@ def test_the_graph_grows_in_proportion(service):
             parent.generated(f"part-{n}")
             child(service, str(n), f"part-{n}")
     assert len(service.graph().edges) < 200 * 15
+
+
+def test_an_output_does_not_descend_from_children_that_worked_on_later_ones(service):
+    with service.prov.activity("top") as top:
+        with service.prov.activity("loop") as loop:
+            for name in "abc":
+                child(service, name)
+                loop.generated(f"item-{name}")
+        top.generated("report")
+    assert inputs_of(service, "item-a") == {"in-a"}
+    assert inputs_of(service, "item-c") == inputs_of(service, "report") == {"in-a", "in-b", "in-c"}
+
+
+def test_an_output_that_is_declared_first_descends_from_the_children_after_it(service):
+    with service.prov.activity("parent") as parent:
+        parent.generated("table")
+        child(service, "a")
+        child(service, "b")
+    assert inputs_of(service, "table") == {"in-a", "in-b"}
+    assert inputs_of(service, "out-b") == {"in-b"}

@@ -175,3 +175,49 @@ def test_json_past_the_nesting_limit_is_kept_as_text(db):
     assert [(event.message, "deeper than 64" in event.rejected) for event in deep] == [
         (line, True) for line in lines[1:]
     ]
+
+
+def test_records_that_were_wrapped_apart_stay_apart(db):
+    def wrapped(second, text, **more):
+        return json.dumps({"time": f"2026-03-01T10:00:{second:02}Z", "message": text} | more) + "\n"
+
+    text = wrapped(0, f"{HEAD}one", offset=0) + wrapped(1, "\tat here", offset=9)
+    text += wrapped(1, "paid", user="ann") + wrapped(2, f"{HEAD}two") + wrapped(30, "  much later")
+    assert messages(db, text) == ["one\n\tat here", "paid", "two", "  much later"]
+
+
+def test_indented_syslog_messages_are_not_a_trace(db):
+    assert len(events_of(db, "Mar  1 10:00:00 gate sudo:     root : TTY=pts/0\n" * 2)) == 2
+
+
+@pytest.mark.parametrize("comes_later", [False, True])
+@pytest.mark.parametrize(("frame", "errors"), [("<module>", 1), ("fetch", 0)])
+def test_a_crash_does_not_hide_in_the_routine_line_before_it(db, comes_later, frame, errors):
+    routine = "2026-03-01 10:00:00 INFO app: starting\n"
+    if comes_later:
+        events_of(db, routine)
+    (event,) = events_of(db, routine + PYTHON.replace("<module>", frame))
+    assert event.level == ("ERROR" if errors else "INFO")
+    assert len(list(db.logs.events(LogFilter(level="WARNING")))) == errors
+
+
+def test_data_in_a_message_stays_in_it(db):
+    rest = 'payload:\n{"a": 1}\nApiError:{"message":"no"}'
+    assert messages(db, f"{HEAD}{rest}\n") == [rest]
+
+
+def test_a_level_in_a_layout_that_is_not_known(db):
+    text = "see ERROR.md\n03-01 10:00 shop  WARNING  low\n2026-03-01 10:00:00 UTC [7] ERROR:  x\n"
+    assert [event.level for event in events_of(db, text)] == [None, "WARNING", "ERROR"]
+
+
+def test_an_empty_message_keeps_its_link(db):
+    (event,) = events_of(db, f"{HEAD}[prov=a]\nsecond line\n")
+    assert (event.message, event.activity) == ("\nsecond line", "a")
+
+
+@pytest.mark.parametrize("prefix", ["@cee: ", HEAD])
+def test_a_json_record_after_a_prefix(db, prefix):
+    record = {"levelno": 30, "message": derivation("b", "a")}
+    (event,) = events_of(db, prefix + json.dumps(record))
+    assert (event.level, event.rejected, "a" in db.graph.ancestors("b")) == ("WARNING", None, True)

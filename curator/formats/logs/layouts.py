@@ -1,8 +1,10 @@
 """Text layouts: patterns for what a logger puts before the message."""
 
 import re
+import time
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from importlib.resources import files
 from itertools import groupby
@@ -44,6 +46,11 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True)
                 f"{self.name!r} is neither a layout's name nor a pattern that captures something. "
                 "Write one such as '{time} {level} {service}: '."
             )
+        try:
+            with suppress(ValueError):
+                time.strptime("", self.time_format or "")
+        except re.error:
+            raise BadInput(f"The time_format of {self.name!r} has one directive twice.") from None
         if self.level and not level_of_word(self.level):
             raise BadInput(f"The layout {self.name!r} has the unknown level {self.level!r}.")
         return self

@@ -10,7 +10,9 @@ from curator.model.event import Event
 
 _compose = re.compile(r"(?P<word>[\w.-]{1,200}+) ++\|(?: |$)").match
 _kubectl = re.compile(r"\[(?P<word>pod/[\w.-]{1,253}+/(?P<container>[\w-]{1,63}+))\](?: |$)").match
-_grep = re.compile(r"(?P<word>[^\s:\"]{1,500}+):(?:(?P<number>\d{1,12}+):(?!\d\d[ ,.]))?").match
+_grep = re.compile(
+    r"(?P<word>[^\s:\"]{1,500}+)(?<!Error)(?<!Exception):(?P<number>\d{1,12}+:)?"
+).match
 _bare = re.compile(r"(?P<word>\S{1,500}+)(?<![:,])[ \t]++").match
 _replica = re.compile(r"[-_]\d+$")
 _endings = re.compile(r"(?:\.(?:log|txt|out|err|json|jsonl|ndjson|gz)|[._-]\d[\d._:T-]*+)++$")
@@ -36,6 +38,8 @@ def leading_words(text: str) -> Iterator[LeadingWord]:
     else:
         if match := _grep(text):
             yield LeadingWord(_outer(match["word"]), text[match.end() :])
+            if match["number"]:  # not `grep -n` after all, but the start of a time or an address
+                yield LeadingWord(_outer(match["word"]), text[match.start("number") :])
         if match := _bare(text):
             yield LeadingWord(_outer(match["word"]), text[match.end() :], is_bare=True)
 

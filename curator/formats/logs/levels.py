@@ -1,5 +1,6 @@
 """Other programs' levels as Curator's six."""
 
+import re
 from functools import lru_cache
 
 _NAMES = {
@@ -14,6 +15,16 @@ LEVEL_WORDS = {word: level for level, words in _NAMES.items() for word in words.
 _LETTERS = {level[0]: level for level in _NAMES} | {"F": "CRITICAL"}
 _SYSLOG = ("CRITICAL", "CRITICAL", "CRITICAL", "ERROR", "WARNING", "INFO", "INFO", "DEBUG")
 _PINO = ("TRACE", "TRACE", "DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
+_find_level = re.compile(
+    r"(?<![\w./=])(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL)(?![\w./=])"
+).search
+_HEADER_LENGTH = 100
+
+
+def level_in(text: str) -> str | None:
+    """The first level in capitals near the start of a line whose layout gave none."""
+    match = _find_level(text, 0, _HEADER_LENGTH)
+    return LEVEL_WORDS[match[0]] if match else None
 
 
 @lru_cache(maxsize=256)
@@ -28,6 +39,10 @@ def level_of_number(number: int) -> str | None:
     if 0 <= number < len(_SYSLOG):
         return _SYSLOG[number]
     return _PINO[number // 10] if 10 <= number < 70 else None
+
+
+def level_of_python_number(number: object) -> str | None:
+    return level_of_number(number + 10) if type(number) is int and number > 0 else None
 
 
 def level_of_priority(priority: int) -> str:

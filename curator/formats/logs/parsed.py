@@ -37,6 +37,8 @@ class Parsed:
     name_or_word: str | None = None
     # The service to assume if no layout names one.
     fallback_service: str | None = None
+    # What the envelope around the line said.
+    envelope: Event | None = None
 
     def inside(self, outer: "Parsed") -> "Parsed":
         """Add what the wrapper around this line says."""
@@ -54,6 +56,8 @@ class Parsed:
         if wrapper.fields:
             event.fields = wrapper.fields | event.fields
         self.stream = f"{outer.stream} {self.stream}" if self.stream else outer.stream
+        if outer.form is Form.ENVELOPE:
+            self.envelope = wrapper
         self.has_exact_time |= outer.has_exact_time
         self.fallback_service = self.fallback_service or outer.fallback_service
         return self

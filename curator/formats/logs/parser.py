@@ -18,6 +18,7 @@ from curator.model.line import MARKER, split_link
 _cri = re.compile(r"(\d{4}-\d\d-\d\dT\S{8,30}+) (stdout|stderr) ([PF])(?::\S*+)?(?: |$)").match
 # rsyslog's escapes. After a space, `#012` is more likely someone's number.
 _rsyslog_escape = re.compile(r"(?<! )#01([12])")
+_JSON_STARTS = ("{", "@cee:{", "@cee: {")
 _MAX_WRAPPERS = 2
 _FORMS = {form.value: form for form in Form}
 
@@ -56,7 +57,7 @@ class LineParser:
         return None
 
     def _recognise(self, text: str, only_strong: bool = False, depth: int = 0) -> Parsed | None:
-        if text[:1] == "{" and (parsed := self._json(text)):
+        if text.startswith(_JSON_STARTS) and (parsed := self._json(text)):
             return parsed
         if " std" in text[:45] and (cri := _cri(text)):
             event = Event(text[cri.end() :], self._times.read(cri[1]), fields={"stream": cri[2]})
@@ -78,7 +79,7 @@ class LineParser:
 
     def _json(self, text: str) -> Parsed | None:
         try:
-            record, end = read_json(text, 0, AS_DICTS)
+            record, end = read_json(text, text.index("{"), AS_DICTS)
         except TooDeep as error:
             return Parsed(Event(text, rejected=str(error)), Form.SINGLE, is_structured=True)
         except BadInput:
@@ -96,7 +97,9 @@ class LineParser:
         name_or_word = fields.pop("name_or_word", None)
         time = self._time(fields, layout)
         event = Event(message, time, _level(fields, layout), service, host, None, fields)
-        if layout.lines in _FORMS:
+        # A JSON logger's record behind a text formatter has its document escaped.
+        wraps_record = message[:1] == "{" and MARKER in message
+        if layout.lines in _FORMS and not wraps_record:
             return Parsed(event, _FORMS[layout.lines], name_or_word=name_or_word)
         outer = Parsed(event, Form.HEADED)
         if layout.lines == "syslog":

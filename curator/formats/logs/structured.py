@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from curator.formats.logs.levels import level_of_number, level_of_word
+from curator.formats.logs.levels import level_of_number, level_of_python_number, level_of_word
 from curator.formats.logs.parsed import Form, Parsed
 from curator.formats.logs.timestamps import TimeReader
 from curator.model.event import Event
@@ -22,7 +22,15 @@ TIME_KEYS = (
 )
 SERVICE_KEYS = (
     *("service", "service.name", "container_name", "kubernetes.container_name"),
-    *("CONTAINER_NAME", "SYSLOG_IDENTIFIER", "app", "logger", "logger_name", "loggerName"),
+    *(
+        "CONTAINER_NAME",
+        "SYSLOG_IDENTIFIER",
+        "_SYSTEMD_UNIT",
+        "app",
+        "logger",
+        "logger_name",
+        "loggerName",
+    ),
     *("log.logger", "sys_name", "name"),
 )
 HOST_KEYS = ("host", "hostname", "host.name", "kubernetes.host", "_HOSTNAME", "sys_host")
@@ -39,13 +47,16 @@ def read_record(record: dict[str, Any], whole_text: str, times: TimeReader) -> P
     event = Event(
         whole_text if message is None else message,
         _take(record, TIME_KEYS, times.read),
-        _take(record, LEVEL_KEYS, _level),
+        _take(record, LEVEL_KEYS, _level) or _take(record, ("levelno",), level_of_python_number),
         _take(record, SERVICE_KEYS, _name),
         _take(record, HOST_KEYS, _name),
         _take(record, (LINK_FIELD,), _id),
         record,
     )
     is_logger = (has_level or event.level is not None) and not is_journal
+    if message is None and not is_logger and event.time is None:
+        # Data, not a log record: it may be a line of someone's message.
+        return Parsed(event, Form.BARE, is_structured=True)
     if message is None or is_logger or not (message or "stream" in record):
         return Parsed(event, Form.SINGLE, is_structured=True)
     is_partial = (

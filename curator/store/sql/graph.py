@@ -1,5 +1,6 @@
 """The graph store on SQL."""
 
+import sys
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
@@ -118,7 +119,7 @@ class SqlGraphStore(GraphStore):
                     queries.REACHABLE[upstream],
                     keys=self._keys(connection, starts),
                     relations=relation_mask(relations),
-                    limit=limit + 1 if limit else -1,
+                    limit=min(limit + 1, sys.maxsize) if limit else -1,
                 )
                 if not limit or len(reached) <= limit:
                     return self._subgraph(connection, key_list([k for (k,) in reached]), relations)

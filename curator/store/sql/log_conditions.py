@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from sqlalchemy import ColumnElement, Connection, func, literal_column, or_, select, union
+from sqlalchemy import ColumnElement, Connection, exists, func, literal_column, or_, select, union
 
 from curator.model.event import EventKind
 from curator.store.log_store import LogFilter
@@ -45,7 +45,8 @@ def conditions(
         is_broken_line = IS_REJECTED & (events.c.kind == int(EventKind.PROVENANCE))
         yield (events.c.kind == int(EventKind.LOG)) | is_broken_line
     if where.level:
-        yield events.c.level >= LEVEL_NUMBERS[where.level]
+        is_severe = events.c.level >= LEVEL_NUMBERS[where.level]
+        yield is_severe | _is_continued(is_severe)
     if where.services:
         children = (
             names.c.name.between(f"{name}.", f"{name}.\U0010ffff") for name in where.services
@@ -68,8 +69,15 @@ def conditions(
             contains(func.lower(events.c.message), part),
             contains(func.lower(events.c.fields), part),
             events.c.codec.is_not(None),
-            events.c.id.in_(select(events.c.continues).where(IS_CONTINUATION).correlate(None)),
+            _is_continued(),
+            exists().where(
+                names.c.key == events.c.service, contains(func.lower(names.c.name), part)
+            ),
         )
+
+
+def _is_continued(*by: ColumnElement[bool]) -> ColumnElement[bool]:
+    return events.c.id.in_(select(events.c.continues).where(IS_CONTINUATION, *by).correlate(None))
 
 
 def _plain_part(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Row, func, select
 
-from curator.model.event import Event, EventKind
+from curator.model.event import LEVELS, Event, EventKind
 from curator.store.log_store import LogFilter, LogStore, LogSummary, LogTransaction, Receipt
 from curator.store.sql import schema
 from curator.store.sql.engine import SqlDatabase
@@ -97,9 +97,11 @@ class SqlLogStore(LogStore):
 def _whole_events(connection: Connection, rows: Sequence[Row[Any]]) -> list[Event]:
     names = names_of(connection, keys_in(rows))
     whole = {row.id: read_event(row, names) for row in rows}
-    later_lines = select(events.c.continues, events.c.message).where(
+    later_lines = select(events.c.continues, events.c.level, events.c.message).where(
         IS_CONTINUATION, among(events.c.continues, "ids", whole)
     )
-    for id, text in connection.execute(later_lines.order_by(events.c.id)):
+    for id, level, text in connection.execute(later_lines.order_by(events.c.id)):
         whole[id].message += f"\n{text}"
+        if level > LEVEL_NUMBERS[whole[id].level]:
+            whole[id].level = LEVELS[level - 1]
     return list(whole.values())
