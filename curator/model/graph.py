@@ -37,12 +37,11 @@ class Graph(Traversable):
             if edge is not record and not edge.bundles >= record.bundles:
                 edges[record.id] = edge.stated_in(edge.bundles | record.bundles)
             for id in (record.source, record.target):
-                if id is None:
-                    continue
-                if (end := vertices.get(id)) is None:
+                if id in vertices:
+                    if time != vertices[id].last_seen and time is not None:
+                        vertices[id].see(time)
+                elif id is not None:
                     vertices[id] = Vertex(id, UNDESCRIBED, {}, time, time)
-                elif time is not None and time != end.last_seen:
-                    end.see(time)
 
     def vertex(self, id: str) -> Vertex | None:
         return self.vertices.get(id)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from curator.model.edges import NO_BUNDLE, Edge, Record
 from curator.model.errors import BadInput
 from curator.model.jsontext import AS_PAIRS, read_json, to_plain
-from curator.model.names import NameReader
+from curator.model.names import CURATOR_NAMESPACE, NameReader
 from curator.model.times import as_xsd_time
 from curator.model.values import (
     BIG,
@@ -19,10 +19,13 @@ from curator.model.values import (
     value_text,
 )
 from curator.model.vertices import DECLARED_AS, Vertex
-from curator.model.vocabulary import ID_ARGUMENTS, KINDS, RELATIONS, TIME_ARGUMENTS
+from curator.model.vocabulary import ARGUMENTS, ID_ARGUMENTS, KINDS, RELATIONS, TIME_ARGUMENTS
 
 _Object: TypeAlias = tuple[tuple[str, Any], ...]
 _NO_PREFIXES = NameReader({})
+_USUAL_PREFIXES = (("default", CURATOR_NAMESPACE),)
+_USUAL_NAMES = NameReader(dict(_USUAL_PREFIXES))
+_SECTIONS = frozenset({*KINDS, *RELATIONS, "bundle"})
 
 
 @dataclass(slots=True)
@@ -49,14 +52,14 @@ def _read_container(
 ) -> None:
     for section, content in container:
         if section == "prefix":
-            names = _with_prefixes(names, content)
+            is_usual = content == _USUAL_PREFIXES and names is _NO_PREFIXES
+            names = _USUAL_NAMES if is_usual else _with_prefixes(names, content)
             document.namespaces |= names.namespaces
     bundle = "" if bundle_name is None else names[bundle_name]
     for section, content in container:
-        if section == "prefix":
-            continue
-        if section not in RELATIONS and section not in KINDS and section != "bundle":
-            document.unknown_sections.append(section)
+        if section not in _SECTIONS:
+            if section != "prefix":
+                document.unknown_sections.append(section)
         elif type(content) is tuple:
             _read_section(section, content, names, bundle, document)
         elif content not in (None, []):
@@ -66,40 +69,46 @@ def _read_container(
 def _read_section(
     section: str, content: _Object, names: NameReader, bundle: str, document: Document
 ) -> None:
-    records = document.records
-    for name, stated in content:
-        for body in (stated or [()]) if type(stated) is list else (stated,):
-            try:
-                if type(body) is not tuple:
+    records, ends = document.records, RELATIONS.get(section)
+    for name, body in content:
+        try:
+            if type(body) is not tuple:
+                if type(body) is not list:
                     raise BadInput("it must be an object")
-                if section in RELATIONS:
-                    _read_edges(section, name, body, names, bundle, records)
-                elif section == "bundle":
-                    _read_container(body, names, name, document)
-                else:
-                    kind = frozenset({(section, bundle)}) if bundle else DECLARED_AS[section]
-                    records.append(Vertex(names[name], kind, _read_attributes(body, names)))
-            except BadInput as error:
-                document.problems.append(f"{section} {name[:40]!r}: {error}")
+                # One id, stated several times.
+                statements = tuple((name, each) for each in body or [()])
+                _read_section(section, statements, names, bundle, document)
+            elif ends:
+                # Nearly every edge is two plain ends and nothing else.
+                if len(body) == 2 and not bundle and name[:2] == "_:":
+                    (source_key, source), (target_key, target) = body
+                    if (source_key, target_key) == ends and type(source) is type(target) is str:
+                        records.append(Edge(section, names[source], names[target], {}))
+                        continue
+                records += _read_edges(section, name, body, names, bundle)
+            elif section == "bundle":
+                _read_container(body, names, name, document)
+            else:
+                kind = frozenset({(section, bundle)}) if bundle else DECLARED_AS[section]
+                records.append(
+                    Vertex(names[name], kind, _read_attributes(body, names) if body else {})
+                )
+        except BadInput as error:
+            document.problems.append(f"{section} {name[:40]!r}: {error}")
 
 
 def _read_edges(
-    relation: str, name: str, body: _Object, names: NameReader, bundle: str, records: list[Record]
-) -> None:
+    relation: str, name: str, body: _Object, names: NameReader, bundle: str
+) -> list[Edge]:
     source_key, target_key = RELATIONS[relation]
     identifier = None if name.startswith("_:") else names[name]
-    bundles = frozenset({bundle}) if bundle else NO_BUNDLE
-    if len(body) == 2:  # nearly every edge is two plain ends and nothing else
-        (first_key, first), (second_key, second) = body
-        in_order = first_key == source_key and second_key == target_key
-        if in_order and type(first) is str and type(second) is str:
-            records.append(Edge(relation, names[first], names[second], {}, identifier, bundles))
-            return
     ends: dict[str, list[str]] = {source_key: [], target_key: []}
     others = []
     for key, value in body:
         if names[key] in ends and _is_argument(key):
-            ends[names[key]] += _read_ids(key, value, names)
+            ends[names[key]] += (
+                [names[value]] if type(value) is str else _read_ids(key, value, names)
+            )
         else:
             others.append((key, value))
     sources, targets = ends.values()
@@ -109,8 +118,11 @@ def _read_edges(
         raise BadInput(f"it has neither {source_key} nor {target_key}")
     source = sources[0] if sources else None
     attributes = _read_attributes(tuple(others), names)
-    for target in targets or (None,):
-        records.append(Edge(relation, source, target, attributes, identifier, bundles))
+    bundles = frozenset({bundle}) if bundle else NO_BUNDLE
+    return [
+        Edge(relation, source, target, attributes, identifier, bundles)
+        for target in targets or (None,)
+    ]
 
 
 def _is_argument(key: str) -> bool:
@@ -133,12 +145,13 @@ def _read_attributes(body: _Object, names: NameReader) -> Attributes:
     attributes: Attributes = {}
     for key, value in body:
         name = names[key]
-        if name in ID_ARGUMENTS and _is_argument(key):
+        is_plain = type(value) is str or (type(value) is int and abs(value) < BIG)
+        if is_plain and name not in ARGUMENTS:
+            values = [value]
+        elif name in ID_ARGUMENTS and _is_argument(key):
             values = as_set(_read_ids(key, value, names))
         elif name in TIME_ARGUMENTS and type(value) is str:
             values = [as_xsd_time(value)]
-        elif type(value) is str or (type(value) is int and abs(value) < BIG):
-            values = [value]
         else:
             items = value if isinstance(value, list) else (value,)
             values = to_values(name, [_read_value(item, names) for item in items])

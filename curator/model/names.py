@@ -11,6 +11,8 @@ from curator.model.limits import MAX_ID_BYTES
 CURATOR_NAMESPACE = "urn:curator:"
 _STANDARD = {"prov": "http://www.w3.org/ns/prov#", "xsd": "http://www.w3.org/2001/XMLSchema#"}
 _CACHED_NAMES = 512
+# In characters, of up to four bytes.
+_SURELY_SHORT = MAX_ID_BYTES // 4
 
 _is_standard = re.compile(r"(?:prov|xsd):\w+", re.ASCII).fullmatch
 _is_safe = re.compile(r"[A-Za-z0-9_.~/@-]+").fullmatch
@@ -39,7 +41,7 @@ def decode_name(text: str) -> str:
 def check_id(id: str) -> str:
     if not id:
         raise BadInput("a name is empty")
-    if len(id) > MAX_ID_BYTES // 4 and len(id.encode(errors="replace")) > MAX_ID_BYTES:
+    if len(id) >= _SURELY_SHORT and len(id.encode(errors="replace")) > MAX_ID_BYTES:
         raise BadInput(f"the id {id[:40]!r}... is longer than {MAX_ID_BYTES} bytes")
     return id
 
@@ -63,14 +65,14 @@ class NameReader(dict[str, str]):
             prefix, _, local = written.partition(":")
             namespace = self._bound.get(prefix)
         else:
-            namespace, local = self._default, check_id(written)
+            namespace, local = self._default if written else None, written
         if namespace == CURATOR_NAMESPACE:
-            id = decode_name(local)
+            id = decode_name(local) if "%" in local else local
         else:
             id = written if namespace is None else from_iri(namespace + local)
         if len(self) >= _CACHED_NAMES:
             self.clear()
-        self[written] = check_id(id)
+        self[written] = id if 0 < len(id) < _SURELY_SHORT else check_id(id)
         return id
 
 

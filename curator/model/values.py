@@ -67,11 +67,13 @@ def as_set(values: Iterable[Value]) -> list[Value]:
 
 
 def merge_attributes(ours: Attributes, theirs: Attributes) -> Attributes:
-    merged = ours | theirs
-    for name in ours.keys() & theirs.keys():
-        old, new = ours[name], theirs[name]
+    merged = theirs | ours
+    for name, new in theirs.items():
+        old = merged[name]
         # Usually the same thing is said again. `==` alone takes 1 for 1.0, and 0.0 for -0.0.
-        if old != new or len(new) != 1 or not (type(old[0]) is type(new[0]) is not float):
+        if old is not new and not (
+            old == new and len(new) == 1 and type(old[0]) is type(new[0]) is not float
+        ):
             merged[name] = as_set(old + new)
     return merged
 

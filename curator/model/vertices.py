@@ -71,12 +71,10 @@ class Vertex:
 
     def stated_at(self, time: int | None) -> "Vertex":
         """A copy of this statement, as heard at that time."""
-        copy = Vertex(
-            self.id, self.declarations, dict(self.attributes), self.first_seen, self.last_seen
-        )
-        if time is not None:
-            copy.see(time)
-        copy.exit = self.exit
+        copy = Vertex(self.id, self.declarations, self.attributes.copy(), time, time, self.exit)
+        if self.first_seen is not None and self.last_seen is not None:
+            copy.see(self.first_seen)
+            copy.see(self.last_seen)
         if self.exit is None and term.STATUS in self.attributes:
             ends = [from_iso(end) for end in self.attributes.get(term.END_TIME, ())]
             ended = max((end for end in ends if end is not None), default=time or 0)
@@ -94,9 +92,9 @@ class Vertex:
         if not self.declarations >= other.declarations:
             self.declarations = self.declarations | other.declarations
         self.attributes = merge_attributes(self.attributes, other.attributes)
-        for time in (other.first_seen, other.last_seen):
-            if time is not None:
-                self.see(time)
+        if other.first_seen is not None and other.last_seen is not None:
+            self.see(other.first_seen)
+            self.see(other.last_seen)
         if other.exit and (self.exit is None or other.exit > self.exit):
             self.exit = other.exit
 
