@@ -78,7 +78,7 @@ class FileReader:
         # A split line can span a rotation, so its pieces are also kept under the log's name.
         self._pieces_key = f"pieces:{unrotated(shown)}" if shown else None
         if self._pieces_key and not start.offset:
-            inherited = logs.state(self._pieces_key) or {}
+            inherited = logs.states([self._pieces_key]).get(self._pieces_key, {})
             start.progress.unfinished = msgspec.convert(inherited, dict[str, Unfinished])
         self._resume_from(start.progress)
 

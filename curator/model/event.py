@@ -58,4 +58,5 @@ class Event:
             "rejected": self.rejected,
             "origin": self.origin,
             "line": self.line,
+            "continues": self.continues,
         }

@@ -33,6 +33,10 @@ class LogFilter:
     # Include accepted provenance lines and imported documents.
     provenance: bool = False
     only_rejected: bool = False
+    # Past the event with this (time, id), where the page before ended.
+    after: tuple[int, int] | None = None
+    # The log as it was when `last_id()` gave this.
+    as_of: int | None = None
 
     def __post_init__(self) -> None:
         if self.level is not None and self.level not in LEVELS:
@@ -77,8 +81,22 @@ class LogTransaction(ABC):
         """Raises DuplicateReceipt if it is there already."""
 
     @abstractmethod
-    def set_state(self, key: str, value: Any) -> None:
-        """Keep a little JSON. None removes it."""
+    def receipts_after(self, source: str, serial: int) -> list[Receipt]:
+        """In order. No other writer adds one before this transaction ends."""
+
+    @abstractmethod
+    def drop_receipt(self, source: str, serial: int) -> None: ...
+
+    @abstractmethod
+    def drop_expired_receipts(self, time: int) -> None: ...
+
+    @abstractmethod
+    def states(self, keys: Collection[str]) -> dict[str, Any]:
+        """No other writer changes them before this transaction ends."""
+
+    @abstractmethod
+    def set_state(self, key: str, value: Any, due: int | None = None) -> None:
+        """Keep a little JSON, and when it next needs attention. None removes it."""
 
 
 class LogStore(ABC):
@@ -93,11 +111,27 @@ class LogStore(ABC):
     def event(self, id: int) -> Event | None: ...
 
     @abstractmethod
+    def last_id(self) -> int:
+        """Every event that commits from now on has a greater id."""
+
+    @abstractmethod
+    def events_since(self, id: int, where: LogFilter) -> Iterator[Event]:
+        """What has committed since `last_id()` gave this id, in the order of ids.
+
+        New lines of an older event come as a copy of it that holds only them, with `continues` set.
+        """
+
+    @abstractmethod
     def receipts(self, source: str) -> list[Receipt]:
         """In the order of their serials."""
 
     @abstractmethod
-    def state(self, key: str) -> Any: ...
+    def states(self, keys: Collection[str]) -> dict[str, Any]:
+        """Those that are set."""
+
+    @abstractmethod
+    def due_states(self, time: int, limit: int) -> list[str]:
+        """The keys of some states that are due by this time."""
 
     @abstractmethod
     def sequences(self, src: str) -> list[tuple[int, int]]:

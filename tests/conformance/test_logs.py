@@ -139,7 +139,49 @@ def test_state(db):
     for value in ({"a": [1]}, "replaced", None):
         with db.logs.transaction() as transaction:
             transaction.set_state("key", value)
-        assert db.logs.state("key") == value
+            assert transaction.states(["key", "other"]).get("key") == value
+        assert db.logs.states(["key", "other"]) == ({"key": value} if value else {})
+
+
+def test_states_fall_due_and_receipts_expire(db):
+    with db.logs.transaction() as transaction:
+        for serial, time in enumerate((10, 20, None)):
+            transaction.set_state(f"at {time}", "value", due=time)
+            transaction.keep_receipt(Receipt("source", serial, expires=time))
+        transaction.keep_receipt(Receipt("source", 3))
+    assert db.logs.due_states(15, limit=9) == ["at 10"]
+    assert len(db.logs.due_states(25, limit=1)) == 1
+    with db.logs.transaction() as transaction:
+        transaction.drop_expired_receipts(15)
+        transaction.drop_receipt("source", 2)
+        assert transaction.receipts_after("source", 1) == [Receipt("source", 3)]
+    assert [receipt.serial for receipt in db.logs.receipts("source")] == [1, 3]
+
+
+def test_a_page_goes_on_after_an_event_even_among_equal_times(db):
+    ids = append(db, Event("c", 2), Event("a", 1), Event("b", 1))
+    assert messages(db, after=(1, ids[1])) == ["b", "c"]
+    assert messages(db, after=(1, ids[2])) == ["c"]
+
+
+def test_a_follower_sees_each_line_once(db):
+    assert db.logs.last_id() == 0
+    old, quiet = append(db, Event("old", 9, "ERROR", "api"), Event("quiet", 9, "INFO"))
+    seen = db.logs.last_id()
+    more, _, new = append(
+        db, Event("more", continues=old), Event("x", continues=quiet), Event("new", 1, "ERROR")
+    )
+    before_last = db.logs.last_id()
+    append(db, Event("last", continues=new))
+    assert messages(db, level="ERROR", as_of=seen) == ["old"]
+
+    def since(id, **conditions):
+        events = db.logs.events_since(id, LogFilter(level="ERROR", **conditions))
+        return [(event.id, event.continues, event.service, event.message) for event in events]
+
+    assert since(seen) == [(more, old, "api", "more"), (new, None, None, "new\nlast")]
+    assert since(seen, as_of=before_last)[1] == (new, None, None, "new")
+    assert since(db.logs.last_id()) == []
 
 
 def test_a_reader_is_not_blocked_by_an_open_write(new_store):

@@ -16,17 +16,17 @@ from curator.store.sql.versions import is_current, upgrade
 
 
 class SqlDatabase:
-    def __init__(self, location: str, create: bool) -> None:
+    def __init__(self, location: str, create: bool, lock_wait: float) -> None:
         url = _parse(location)
         self._shown = url.database if "://" not in location else url.render_as_string()
-        self._engine = sqlite.open_engine(url, create)
+        self._engine = sqlite.open_engine(url, create, lock_wait)
         self._compiled: dict[ClauseElement, tuple[str, list[str], dict[str, Any]]] = {}
         self.names = Names()
         try:
             with self.reading() as connection:
                 if is_current(connection, str(self._shown), create):
                     return
-                sqlite.prepare(connection)
+                sqlite.prepare(connection, lock_wait)
             with self.writing() as connection:
                 upgrade(connection)
         except BaseException:

@@ -61,6 +61,12 @@ def conditions(
         yield events.c.time >= where.since
     if where.until is not None:
         yield events.c.time <= where.until
+    if where.after:
+        time, id = where.after
+        yield (events.c.time >= time) & ((events.c.time > time) | (events.c.id > id))
+    if where.as_of is not None:
+        # `+ 0` keeps the planner on the index of times.
+        yield events.c.id + 0 <= where.as_of
     for text in where.fields.values():
         if part := _plain_part(text):
             yield contains(func.lower(events.c.fields), part)

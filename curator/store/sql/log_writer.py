@@ -12,6 +12,7 @@ from curator.model.times import now
 from curator.store.errors import DuplicateReceipt
 from curator.store.log_store import LogTransaction, Receipt
 from curator.store.sql import schema
+from curator.store.sql.bookkeeping import read_receipts, read_states
 from curator.store.sql.counters import reserve
 from curator.store.sql.event_rows import event_row, names_in
 from curator.store.sql.names import Names
@@ -57,11 +58,26 @@ class SqlLogTransaction(LogTransaction):
         if not insert_rows(self._connection, schema.receipts, [row], "IGNORE"):
             raise DuplicateReceipt(f"Another writer has committed {receipt.source}.")
 
-    def set_state(self, key: str, value: Any) -> None:
+    def receipts_after(self, source: str, serial: int) -> list[Receipt]:
+        return read_receipts(self._connection, source, serial)
+
+    def drop_receipt(self, source: str, serial: int) -> None:
+        table = schema.receipts
+        self._connection.execute(
+            delete(table).where(table.c.source == source, table.c.serial == serial)
+        )
+
+    def drop_expired_receipts(self, time: int) -> None:
+        self._connection.execute(delete(schema.receipts).where(schema.receipts.c.expires <= time))
+
+    def states(self, keys: Collection[str]) -> dict[str, Any]:
+        return read_states(self._connection, keys)
+
+    def set_state(self, key: str, value: Any, due: int | None = None) -> None:
         if value is None:
             self._connection.execute(delete(schema.state).where(schema.state.c.key == key))
         else:
-            insert_rows(self._connection, schema.state, [(key, _json(value))], "REPLACE")
+            insert_rows(self._connection, schema.state, [(key, _json(value), due)], "REPLACE")
 
     def _extend_sequences(self, numbered: Mapping[int, list[int]]) -> None:
         table = schema.sequences

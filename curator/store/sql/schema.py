@@ -137,10 +137,17 @@ receipts = _table(
     _required("serial"),
     _required("data", Text),
     Column("expires", _Int64),
+    Index("curator_receipts_expires", "expires"),
     key=("source", "serial"),
     has_row_id=True,
 )
 
 state = _table(
-    "state", _required("key", Text), _required("value", Text), key=("key",), has_row_id=True
+    "state",
+    _required("key", Text),
+    _required("value", Text),
+    Column("due", _Int64),
+    Index("curator_state_due", "due"),
+    key=("key",),
+    has_row_id=True,
 )

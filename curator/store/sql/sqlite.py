@@ -27,10 +27,9 @@ from curator.store.errors import StoreError
 
 BEGIN_WRITING = "BEGIN IMMEDIATE"
 MAX_PARAMETERS = 999 if sqlite3.sqlite_version_info < (3, 32) else 4000
-_LOCK_WAIT_SECONDS = 60
 
 
-def open_engine(url: URL, create: bool) -> Engine:
+def open_engine(url: URL, create: bool, lock_wait: float) -> Engine:
     options: dict[str, Any] = {"max_overflow": -1}
     if url.database in (None, "", ":memory:"):
         options = {"poolclass": StaticPool}
@@ -40,7 +39,7 @@ def open_engine(url: URL, create: bool) -> Engine:
         url,
         # Transactions are begun by hand, so that a writer takes its lock at the start.
         connect_args={
-            "timeout": _LOCK_WAIT_SECONDS,
+            "timeout": lock_wait,
             "isolation_level": None,
             "check_same_thread": False,
         },
@@ -50,12 +49,12 @@ def open_engine(url: URL, create: bool) -> Engine:
     return engine
 
 
-def prepare(connection: Connection) -> None:
+def prepare(connection: Connection, lock_wait: float) -> None:
     """Turn on the write-ahead log, which lets readers work during a write. The file keeps it."""
     driver: Any = connection.connection.driver_connection
     # For a new file only. Fewer, larger writes, and less space wasted around long lines.
     driver.execute("PRAGMA page_size=8192")
-    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    deadline = time.monotonic() + lock_wait
     while True:
         try:
             driver.execute("PRAGMA journal_mode=WAL").fetchall()

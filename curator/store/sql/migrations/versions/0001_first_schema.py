@@ -76,4 +76,6 @@ def upgrade() -> None:
         key="source serial",
         has_row_id=True,
     )
-    _create("state", "key:text value:text", key="key", has_row_id=True)
+    _index("receipts", "expires", "expires")
+    _create("state", "key:text value:text due:int?", key="key", has_row_id=True)
+    _index("state", "due", "due")
