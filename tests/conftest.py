@@ -5,11 +5,13 @@ import time
 from pathlib import Path
 
 import pytest
+import trustme
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
 from curator.cli.app import app
 from curator.store import connect
+from tests.servers import Server
 from tests.support import Service
 
 settings.register_profile(
@@ -27,7 +29,8 @@ settings.load_profile("quick")
 def _alone(tmp_path, monkeypatch):
     """Each test has its own working folder, UTC, and none of the developer's settings."""
     monkeypatch.chdir(tmp_path)
-    for name in ("CURATOR_DB", "CURATOR_GRAPH", "FORCE_COLOR", "NO_COLOR"):
+    ours = {name for name in os.environ if name.startswith("CURATOR_")} - {"CURATOR_CORPUS"}
+    for name in (*ours, "FORCE_COLOR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
@@ -45,6 +48,36 @@ def corpus():
 def db(tmp_path):
     with connect(tmp_path / "curator.db") as database:
         yield database
+
+
+@pytest.fixture
+def serve():
+    """Starts `curator serve` in the test's folder, with every listener on a free port."""
+    servers = []
+
+    def start(*options, **settings):
+        servers.append(Server(*options, **settings))
+        return servers[-1].start()
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture
+def server(serve):
+    return serve()
+
+
+@pytest.fixture
+def tls(tmp_path):
+    """The options of a server whose certificate `ca.pem` vouches for."""
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    issued = authority.issue_cert("127.0.0.1", "localhost")
+    issued.cert_chain_pems[0].write_to_path(tmp_path / "cert.pem")
+    issued.private_key_pem.write_to_path(tmp_path / "key.pem")
+    return "--tls-cert", "cert.pem", "--tls-key", "key.pem"
 
 
 class Cli:

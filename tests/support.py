@@ -2,9 +2,14 @@
 
 import json
 import logging
+import os
+import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+import pytest
 
 from curator import Graph, ProvenanceLogger, ProvJsonSerializer, link_logs
 from curator.ingest import files
@@ -72,6 +77,22 @@ def events_of(db, text, name="app.log", **options):
     Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
     ingest(db, name, **options)
     return all_events(db)
+
+
+def eventually(condition, seconds=30):
+    """The first true result. The time is only a limit on a test that would hang."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not happen"
+        time.sleep(0.03)
+    return result
+
+
+def needs(*programs):
+    """Skips where a program or file is missing, except in CI, which installs them."""
+    missing = [name for name in programs if not (shutil.which(name) or Path(name).exists())]
+    is_excused = bool(missing) and not os.environ.get("CI")
+    return pytest.mark.skipif(is_excused, reason=f"needs {', '.join(missing)}")
 
 
 def run_python(code, *options, **arguments):

@@ -7,7 +7,7 @@ from curator.model.edges import Edge
 from curator.model.graph import Graph
 from curator.model.values import value_text
 from curator.model.vocabulary import PARENT
-from curator.store import LogFilter, Query
+from curator.store import LogFilter, LogStore, Query
 
 
 def logs_of(
@@ -29,6 +29,11 @@ def logs_of(
         vertices = graph.subgraph(related, frozenset()).vertices.values()
         stating = {v.id for v in vertices if "agent" not in v.kinds or v.id in ids}
     return replace(where, activities=related, stating=stating)
+
+
+def are_linked(logs: LogStore, activities: Collection[str]) -> bool:
+    """Lines may be linked to an activity whose own records never came."""
+    return all(next(logs.events(LogFilter(activities=[id])), None) for id in activities)
 
 
 def _touching(graph: Query, ids: Collection[str]) -> set[str]:

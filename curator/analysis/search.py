@@ -3,12 +3,23 @@
 from collections.abc import Sequence
 
 from curator.analysis.naming import expansions
+from curator.model.errors import BadInput
+from curator.model.jsontext import storable_text
 from curator.model.values import has_values
 from curator.model.vertices import Vertex
 from curator.store import Query
 
 
-def find_vertices(graph: Query, conditions: Sequence[tuple[str, str]]) -> list[Vertex]:
+def read_pair(text: str) -> tuple[str, str]:
+    name, equals, value = storable_text(text).partition("=")
+    if not (name and equals):
+        raise BadInput(f"{text!r} is not KEY=VALUE.")
+    return name, value
+
+
+def find_vertices(
+    graph: Query, conditions: Sequence[tuple[str, str]], kind: str | None = None
+) -> list[Vertex]:
     """Those that meet every (name, text), oldest first. `status` also means `curator:status`."""
     first, *others = [
         [
@@ -22,7 +33,8 @@ def find_vertices(graph: Query, conditions: Sequence[tuple[str, str]]) -> list[V
     matching = (
         vertex
         for vertex in found.values()
-        if all(
+        if (kind is None or kind in vertex.kinds)
+        and all(
             any(has_values(vertex.attributes, {name: [text]}) for name, text in forms)
             for forms in others
         )

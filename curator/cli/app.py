@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from curator.cli import demo, documents, ingest, lineage, logs, vertices
+from curator.cli import demo, documents, ingest, lineage, logs, serve, vertices
 from curator.cli.terminal import say
 from curator.model.errors import CuratorError
 
@@ -64,6 +64,7 @@ def _curator(
 _COMMANDS: list[tuple[str, Callable[..., None], str]] = [
     ("demo", demo.demo, "--no-serve"),
     ("ingest", ingest.ingest, "/var/log/shop --timezone UTC"),
+    ("serve", serve.serve, "--forward-port 24224"),
     ("import", documents.import_, "run.json"),
     ("logs", logs.logs, "report.pdf --upstream --level WARNING"),
     ("show", vertices.show, "report.pdf --at 2h"),

@@ -9,11 +9,8 @@ from typing import Annotated
 
 import typer
 
-from curator.cli.options import Db, GraphUrl, Json, open_store, usage
-from curator.cli.settings import load_settings
+from curator.cli.options import Db, GraphUrl, Json, Layouts, Zone, open_store, reading_options
 from curator.cli.terminal import counted, print_json, say
-from curator.formats.logs.layouts import own_layouts
-from curator.formats.logs.timestamps import read_zone
 from curator.ingest import files
 from curator.ingest.file_reader import Report
 from curator.ingest.pipeline import Counts
@@ -24,30 +21,14 @@ def ingest(
         list[str],
         typer.Argument(metavar="FILE", help="Log files, .gz files or folders. - is stdin."),
     ],
-    layout: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="PATTERN",
-            help="A layout to try first: a name, or a regular expression such as "
-            "'{time} <{service}> {level} '. Can be repeated.",
-        ),
-    ] = None,
-    timezone: Annotated[
-        str | None,
-        typer.Option(
-            metavar="ZONE", help="The zone of times that have none. By default this machine's."
-        ),
-    ] = None,
+    layout: Layouts = None,
+    timezone: Zone = None,
     db: Db = None,
     graph: GraphUrl = None,
     as_json: Json = False,
 ) -> None:
     """Read log files into the store. What was read before is not added again."""
-    settings = load_settings()
-    with usage("--layout"):
-        layouts = own_layouts(layout or (), settings.layouts)
-    with usage("--timezone"):
-        zone = read_zone(timezone) if timezone else settings.zone
+    layouts, zone = reading_options(layout, timezone)
     inputs = files.find_inputs(paths)
     if inputs.failures and not (inputs.files or inputs.has_stdin):
         fail_with(inputs.failures)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from curator.analysis.lineage_logs import logs_of
+from curator.analysis.lineage_logs import are_linked, logs_of
 from curator.analysis.naming import UnknownName
 from curator.cli.display import Display
 from curator.cli.options import (
@@ -151,8 +151,6 @@ def _resolve_for_logs(database: Database, names: list[str], at: str | None) -> l
     try:
         return resolve_names(database, names, at)
     except UnknownName:
-        # Lines may be linked to an activity whose own records never came.
-        ids = [storable_text(name) for name in names]
-        if all(next(database.logs.events(LogFilter(activities=[id])), None) for id in ids):
+        if are_linked(database.logs, ids := [storable_text(name) for name in names]):
             return ids
         raise

@@ -2,21 +2,21 @@
 
 import json
 import os
-import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import tzinfo
 from typing import Annotated
 
 import typer
 
 from curator.analysis.naming import resolve
+from curator.analysis.search import read_pair
 from curator.cli.settings import load_settings
 from curator.cli.terminal import safe, say
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.layouts import Layout, own_layouts
+from curator.formats.logs.timestamps import read_moment, read_zone
 from curator.model.errors import BadInput
-from curator.model.jsontext import storable_text
-from curator.model.times import SECOND, now
 from curator.store import Database, connect
 
 Db = Annotated[
@@ -37,16 +37,41 @@ At = Annotated[
     typer.Option(metavar="TIME", help="A name means the version that was current at this time."),
 ]
 Limit = Annotated[int, typer.Option(min=0, metavar="N", help="At most this many. 0 is no limit.")]
+Layouts = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="PATTERN",
+        help="A layout to try first: a name, or a regular expression such as "
+        "'{time} <{service}> {level} '. Can be repeated.",
+    ),
+]
+Zone = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ZONE", help="The zone of times that have none. By default this machine's."
+    ),
+]
 NAME_HELP = "An id, prefixed name, label, file name or part of an id. - reads ids from stdin."
 
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_is_relative = re.compile(r"-?(?:\d{1,6}(?:\.\d+)? ?[smhdw] ?)+(?:ago)?").fullmatch
+
+def store_urls(db: str | None, graph: str | None) -> tuple[str, str | None]:
+    settings = load_settings()
+    graph = graph or settings.graph
+    return os.path.expanduser(db or settings.db), graph and os.path.expanduser(graph)
 
 
 def open_store(db: str | None, graph: str | None, create: bool = False) -> Database:
+    return connect(*store_urls(db, graph), create=create)
+
+
+def reading_options(
+    layout: list[str] | None, timezone: str | None
+) -> tuple[Sequence[Layout], tzinfo | None]:
     settings = load_settings()
-    url, graph = db or settings.db, graph or settings.graph
-    return connect(os.path.expanduser(url), graph and os.path.expanduser(graph), create=create)
+    with usage("--layout"):
+        layouts = own_layouts(layout or (), settings.layouts)
+    with usage("--timezone"):
+        return layouts, read_zone(timezone) if timezone else settings.zone
 
 
 @contextmanager
@@ -59,24 +84,13 @@ def usage(option: str) -> Iterator[None]:
 
 
 def read_time(text: str | None, option: str) -> int | None:
-    if text is None:
-        return None
-    if text == "now" or _is_relative(text):
-        parts = re.findall(r"([\d.]+) ?([smhdw])", text)
-        return now() - round(sum(float(count) * _UNITS[unit] for count, unit in parts) * SECOND)
-    time = TimeReader(load_settings().zone, now()).read(text)
-    if time is None:
-        hint = "Give one such as 2026-03-01, '2026-03-01 10:00', 2026-03-01T10:00Z or 2h."
-        raise typer.BadParameter(f"{text!r} is not a time. {hint}", param_hint=option)
-    return time
+    with usage(option):
+        return None if text is None else read_moment(text, load_settings().zone)
 
 
 def read_pairs(pairs: list[str], option: str) -> list[tuple[str, str]]:
-    parts = [storable_text(pair).partition("=") for pair in pairs]
-    for pair, (name, equals, _) in zip(pairs, parts, strict=True):
-        if not (name and equals):
-            raise typer.BadParameter(f"{pair!r} is not KEY=VALUE.", param_hint=option)
-    return [(name, value) for name, _, value in parts]
+    with usage(option):
+        return list(map(read_pair, pairs))
 
 
 def resolve_names(database: Database, names: list[str], at: str | None) -> list[str]:

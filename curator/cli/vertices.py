@@ -1,12 +1,12 @@
 """`show`, `find` and `stats`."""
 
 import sys
-from dataclasses import asdict
 from typing import Annotated, Literal
 
 import typer
 
 from curator.analysis.search import find_vertices
+from curator.analysis.statistics import statistics
 from curator.cli.display import LEVEL_STYLES, Display
 from curator.cli.options import (
     NAME_HELP,
@@ -22,7 +22,6 @@ from curator.cli.options import (
 from curator.cli.terminal import paint, print_json, print_table, say
 from curator.cli.tree import WORDS
 from curator.model import values
-from curator.model.times import to_iso
 from curator.model.vertices import Vertex
 from curator.store import Database, LogFilter
 
@@ -66,8 +65,7 @@ def find(
     """List the vertices that have all these attribute values, oldest first."""
     pairs = read_pairs(conditions, "KEY=VALUE")
     with open_store(db, graph) as database:
-        found = [v for v in find_vertices(database.graph, pairs) if not kind or kind in v.kinds]
-        found = found[: limit or None]
+        found = find_vertices(database.graph, pairs, kind)[: limit or None]
         if as_json:
             for vertex in found:
                 print_json(vertex.to_dict())
@@ -85,13 +83,12 @@ def find(
 def stats(db: Db = None, graph: GraphUrl = None, as_json: Json = False) -> None:
     """Show what the store holds."""
     with open_store(db, graph) as database:
+        if as_json:
+            print_json(statistics(database))
+            return
         counts, logs = database.graph.counts(), database.logs.summary()
         display = Display(database.graph)
-    span = {"first_time": logs.first_time, "last_time": logs.last_time}
-    if as_json:
-        times = {key: None if time is None else to_iso(time) for key, time in span.items()}
-        print_json(counts | asdict(logs) | times)
-        return
+    span = logs.first_time, logs.last_time
     kinds = ", ".join(f"{counts[kind]:,} {kind}" for kind in ("entity", "activity", "agent"))
     levels = (
         paint(f"{count:,} {level}", LEVEL_STYLES[level]) for level, count in logs.levels.items()
@@ -104,7 +101,7 @@ def stats(db: Db = None, graph: GraphUrl = None, as_json: Json = False) -> None:
         ("rejected", paint(f"{logs.rejected:,}", "red" if logs.rejected else None)),
         ("levels", ", ".join(levels)),
         ("services", paint(", ".join(_some(services, len(services))))),
-        ("time", " to ".join(display.time(time) for time in span.values() if time is not None)),
+        ("time", " to ".join(display.time(time) for time in span if time is not None)),
     ]
     print_table((paint(name, "dim"), text) for name, text in rows if text)
 

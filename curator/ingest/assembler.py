@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 
 from curator.formats.logs.levels import level_in
-from curator.formats.logs.parsed import Form, Parsed
+from curator.formats.logs.parsed import SYSLOG_STREAM, Form, Parsed
 from curator.formats.logs.parser import LineParser
 from curator.ingest.logger_names import settle_names
 from curator.ingest.multiline import TRACEBACK, OpenEvent
@@ -14,6 +14,7 @@ from curator.ingest.screening import screen
 from curator.ingest.tickets import Ticket
 from curator.model.event import Event
 from curator.model.line import MARKER
+from curator.store.log_store import LogTransaction
 
 UNFINISHED_FIELD = "curator:unfinished"
 _MAX_ENVELOPES = 4
@@ -49,14 +50,15 @@ class Taken:
         for event, earlier in self.continuations:
             event.continues = earlier.id
 
-    def redeem(self) -> None:
+    def settle(self, transaction: LogTransaction) -> None:
         """Call this once these events have their ids."""
         for ticket, event in self.tickets.items():
             ticket.id = event.continues or event.id
+        transaction.withdraw([ticket.id for ticket in self.withdrawn if ticket.id])
 
 
 class Assembler:
-    """Call `add_line` for some lines, then `take` their events."""
+    """Add some lines or records, then `take` their events."""
 
     def __init__(
         self, parser: LineParser, origin: str, service: str | None, progress: Progress
@@ -70,9 +72,17 @@ class Assembler:
         self._lines_of: dict[Ticket, list[str]] = {}
         parser.word = progress.leading_word
 
+    @property
+    def count(self) -> int:
+        """How many events `take` would give."""
+        return len(self._begun)
+
     def add_line(self, text: str) -> None:
+        self.add_record(self._parse(text.removeprefix("\ufeff"), None), len(text))
+
+    def add_record(self, parsed: Parsed, size: int) -> None:
         self._progress.lines += 1
-        self._read(text.removeprefix("\ufeff"), None, self._progress.lines, 0)
+        self._unwrap(parsed, size, self._progress.lines, 0)
 
     def stand_in_for_unfinished(self) -> None:
         """The input has ended, so keep each unfinished line as an event until its rest comes."""
@@ -97,19 +107,23 @@ class Assembler:
         self._progress.leading_word = self._parser.word
         return deepcopy(self._progress)
 
-    def _read(self, text: str, envelope: Parsed | None, line: int, depth: int) -> None:
-        parsed = self._parse(text, envelope)
+    def _unwrap(self, parsed: Parsed, size: int, line: int, depth: int) -> None:
         if parsed.form is not Form.ENVELOPE or depth == _MAX_ENVELOPES:
-            self._place(parsed, line, len(text))
-        elif whole := self._join(parsed, line):
-            first, *more = _split_lines(whole.envelope.event.message)
-            self._read(first, whole.envelope, whole.line, depth + 1)
-            # A shipper has gathered these into one event already.
-            for later in more:
-                if MARKER in later:
-                    self._read(later, whole.envelope, whole.line, depth + 1)
-                else:
-                    self._gather(later, whole)
+            self._place(parsed, line, size)
+            return
+        if parsed.is_partial or self._progress.unfinished:
+            if not (whole := self._join(parsed, line)):
+                return
+            parsed, line = whole.envelope, whole.line
+            size += len(parsed.event.message)
+        first, *more = _split_lines(parsed.event.message.removeprefix("\ufeff"))
+        self._unwrap(self._parse(first, parsed), size, line, depth + 1)
+        # A shipper has gathered these into one event already.
+        for later in more:
+            if MARKER in later:
+                self._unwrap(self._parse(later, parsed), len(later), line, depth + 1)
+            else:
+                self._gather(later, parsed, line)
 
     def _parse(self, text: str, envelope: Parsed | None) -> Parsed:
         if "\x1b" in text:
@@ -117,12 +131,15 @@ class Assembler:
         parsed = self._parser.parse(text)
         return parsed.inside(envelope) if envelope else parsed
 
-    def _gather(self, text: str, whole: Unfinished) -> None:
-        parsed = Parsed(Event(_colour_code.sub("", text)), Form.BARE).inside(whole.envelope)
+    def _gather(self, text: str, envelope: Parsed, line: int) -> None:
+        parsed = Parsed(Event(_colour_code.sub("", text)), Form.BARE).inside(envelope)
         parsed.event.activity = None
+        self._follow_syslog(parsed)
         if open_event := self._progress.open_events.get(parsed.stream):
-            open_event.form = Form.HEADED
-        self._place(parsed, whole.line, len(text))
+            form, open_event.form = open_event.form, Form.HEADED
+        self._place(parsed, line, len(text))
+        if open_event:
+            open_event.form = form
 
     def _join(self, piece: Parsed, line: int) -> Unfinished | None:
         """The whole line, if this piece finishes it."""
@@ -152,6 +169,8 @@ class Assembler:
 
     def _place(self, parsed: Parsed, line: int, text_length: int) -> None:
         screen(parsed, text_length)
+        if parsed.form is Form.BARE:
+            self._follow_syslog(parsed)
         event, open_events = parsed.event, self._progress.open_events
         open_event = open_events.get(parsed.stream)
         is_blank = not event.message or event.message.isspace()
@@ -173,6 +192,12 @@ class Assembler:
             if not (event.kind or event.rejected):
                 open_event = open_events[parsed.stream] = OpenEvent.of(parsed)
                 self._taken.tickets[open_event.ticket] = event
+
+    def _follow_syslog(self, bare: Parsed) -> None:
+        """Only the first line of a syslog message says which program wrote it."""
+        latest = next(reversed(self._progress.open_events), "")
+        if latest.removeprefix(bare.stream).lstrip().startswith(SYSLOG_STREAM):
+            bare.stream = latest
 
     def _begin(self, parsed: Parsed, line: int) -> None:
         event = parsed.event
@@ -196,4 +221,6 @@ class Assembler:
 
 
 def _split_lines(text: str) -> list[str]:
+    if "\n" not in text:
+        return [text.removesuffix("\r")]
     return text.replace("\r\n", "\n").removesuffix("\n").removesuffix("\r").split("\n")

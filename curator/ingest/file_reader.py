@@ -21,13 +21,11 @@ from curator.ingest.clock import Clock
 from curator.ingest.lines import LineSplitter
 from curator.ingest.paths import decompressed, shown_path, unrotated
 from curator.ingest.pieces import Unfinished
-from curator.ingest.pipeline import Batch, Counts, Pipeline
+from curator.ingest.pipeline import BATCH_BYTES, BATCH_LINES, Batch, Counts, Pipeline
 from curator.ingest.positions import LastLine, Position, Positions
 from curator.model.times import SECOND, now
 from curator.store.log_store import LogTransaction
 
-BATCH_BYTES = 2 << 20
-BATCH_LINES = 20_000
 _READ_BYTES = 64 << 10
 _IDLE_SECONDS = 0.2
 _MAX_WAIT = SECOND
@@ -164,8 +162,8 @@ class FileReader:
         replaced, self._replaced = self._replaced, []
 
         def seal(transaction: LogTransaction) -> None:
-            taken.redeem()
-            transaction.withdraw(replaced + [ticket.id for ticket in taken.withdrawn if ticket.id])
+            taken.settle(transaction)
+            transaction.withdraw(replaced)
             if last_line:
                 last_line.events = [event.id for event in taken.events if event.id]
             if self._pieces_key:

@@ -3,7 +3,7 @@
 from curator.model.limits import MAX_EVENT_BYTES
 
 # JSON escapes make a line up to six times the size of the event that it holds.
-_MAX_LINE_BYTES = 8 * MAX_EVENT_BYTES
+MAX_LINE_BYTES = 8 * MAX_EVENT_BYTES
 # `copytruncate` leaves a run of these where the writer's position had been.
 _HOLE = b"\0" * 8
 
@@ -19,7 +19,7 @@ class LineSplitter:
         *lines, rest = data.split(b"\n")
         if lines:
             lines[0], self.rest = self.rest + lines[0], b""
-        if len(self.rest) < _MAX_LINE_BYTES:
+        if len(self.rest) < MAX_LINE_BYTES:
             self.rest += rest
         if self.rest.startswith(_HOLE):
             self.rest = _HOLE + self.rest.lstrip(b"\0")

@@ -11,7 +11,7 @@ from curator.model.errors import BadInput
 from curator.model.jsontext import storable_text
 
 STDIN = "-"
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 _PACKED = (".7z", ".bz2", ".lz4", ".tar", ".tar.gz", ".tgz", ".xz", ".zip", ".zst")
 _DATABASE_FILES = (".db", ".db-wal", ".db-shm", ".sqlite", "-wal", "-shm", "-journal")
 
@@ -59,7 +59,7 @@ def refuse_packed(path: Path) -> None:
 
 
 def decompressed(raw: BufferedReader) -> BufferedIOBase:
-    return gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
+    return gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
 
 
 def is_binary(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """The one way in: a source's events are committed in batches, each with the source's receipt."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
@@ -10,12 +11,21 @@ from curator.model.event import Event
 from curator.store import Database
 from curator.store.log_store import LogTransaction
 
+BATCH_BYTES = 2 << 20
+BATCH_LINES = 20_000
+
 
 @dataclass(slots=True)
 class Counts:
     events: int = 0
     records: int = 0
     rejected: int = 0
+
+    def __iadd__(self, other: "Counts") -> Self:
+        self.events += other.events
+        self.records += other.records
+        self.rejected += other.rejected
+        return self
 
 
 @dataclass(slots=True)
@@ -27,10 +37,25 @@ class Batch:
     prepare: Callable[[], None] = lambda: None
     # Of the events that hold provenance. The pipeline makes it, unless the source has.
     reading: Reading | None = None
+    # Runs when it has committed.
+    done: Callable[["Batch"], None] = lambda _batch: None
+    # How long the stores took.
+    seconds: float = 0
     positions: list[int] = field(init=False)
+    # How many records each event holds.
+    records: list[int] = field(init=False)
 
     def __post_init__(self) -> None:
         self.positions = [at for at, e in enumerate(self.events) if e.kind and not e.rejected]
+        self.records = [0] * len(self.events)
+
+    def counts(self, span: slice = slice(None)) -> Counts:
+        events = self.events[span]
+        return Counts(
+            sum([event.continues is None for event in events]),
+            sum(self.records[span]),
+            sum([event.rejected is not None for event in events]),
+        )
 
 
 class Pipeline:
@@ -54,12 +79,16 @@ class Pipeline:
             if previous:
                 self._commit(previous)
         except Exception:
-            self._land()
+            self.drop()
             raise
 
     def flush(self) -> None:
         if batch := self._land():
             self._commit(batch)
+
+    def drop(self) -> None:
+        """Give up the batch in flight."""
+        self._land()
 
     def __enter__(self) -> Self:
         return self
@@ -81,11 +110,12 @@ class Pipeline:
         batch.prepare()
         for at, verdict in zip(batch.positions, reading.verdicts, strict=True):
             event = events[at]
-            event.src, event.seq, event.rejected = verdict
+            event.src, event.seq, event.rejected, batch.records[at] = verdict
+        started = time.perf_counter()
         self.database.graph.add_packed(reading.graph)
         with self.database.logs.transaction() as transaction:
             transaction.append(events, dict(zip(batch.positions, reading.stated, strict=True)))
             batch.seal(transaction)
-        self.counts.events += sum([event.continues is None for event in events])
-        self.counts.records += reading.records
-        self.counts.rejected += sum([event.rejected is not None for event in events])
+        batch.seconds = time.perf_counter() - started
+        self.counts += batch.counts()
+        batch.done(batch)

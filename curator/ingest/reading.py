@@ -14,9 +14,8 @@ _PROBLEMS_SHOWN = 3
 
 class Reading(NamedTuple):
     graph: PackedGraph
-    records: int
-    # For each line: its `src`, its `seq`, and why any of it was refused.
-    verdicts: list[tuple[str | None, int | None, str | None]]
+    # For each line: its `src`, its `seq`, why any of it was refused, and how many records it has.
+    verdicts: list[tuple[str | None, int | None, str | None, int]]
     # For each line, the ids that it names.
     stated: list[tuple[str, ...]]
 
@@ -27,16 +26,15 @@ def read_lines(lines: Iterable[tuple[str, int | None]]) -> Reading:
 
 
 def read_statements(lines: Iterable[tuple[Line, int | None]]) -> Reading:
-    graph, records, verdicts, stated = Graph(), 0, [], []
+    graph, verdicts, stated = Graph(), [], []
     for line, time in lines:
         document = line.document
         graph.add(document.records, time)
         graph.namespaces |= document.namespaces
-        records += len(document.records)
         verdict = _verdict(document.problems) if document.problems else None
-        verdicts.append((line.src, line.seq, verdict))
+        verdicts.append((line.src, line.seq, verdict, len(document.records)))
         stated.append(_ids_in(document))
-    return Reading(pack(graph), records, verdicts, stated)
+    return Reading(pack(graph), verdicts, stated)
 
 
 def _ids_in(document: Document) -> tuple[str, ...]:

@@ -1,14 +1,12 @@
 """A second process that reads one batch's provenance while this one commits the batch before."""
 
 import gc
-import os
 import pickle
-import signal
 import subprocess
-import sys
 from contextlib import suppress
-from typing import IO, Self
+from typing import Self
 
+from curator.ingest import child
 from curator.ingest.reading import Reading, read_lines
 from curator.model.errors import CuratorError
 
@@ -33,57 +31,43 @@ class Worker:
             if request:
                 self._send(request)
         except (BrokenPipeError, EOFError):
+            self.__exit__()
             raise CuratorError("The process that reads provenance has died.") from None
         reading: Reading | None = pickle.loads(reply) if reply else None
         return reading
 
     def _send(self, request: bytes) -> None:
         if self._process is None:
-            # -P keeps the working folder off the path; this process's path replaces it.
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
+                child.command(__name__),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+                env=child.environment(),
             )
         assert self._process.stdin
-        _write(self._process.stdin, request)
+        child.send(self._process.stdin, request)
 
     def _receive(self) -> bytes:
         assert self._process
         assert self._process.stdout
-        return _read(self._process.stdout)
+        return child.receive(self._process.stdout)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         if process := self._process:
-            self._process = None
+            self._process, self._is_busy = None, False
             with suppress(BrokenPipeError), process:
                 process.kill()
 
 
-def _write(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(8))
-    pipe.write(message)
-    pipe.flush()
-
-
-def _read(pipe: IO[bytes]) -> bytes:
-    size = int.from_bytes(pipe.read(8))
-    if not size or len(message := pipe.read(size)) < size:
-        raise EOFError
-    return message
-
-
 def _serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    requests, replies = child.become_child()
     gc.disable()  # a batch makes many objects, and no cycles
-    # Not `sys.stdout`: under PYTHONUNBUFFERED a signal would cut its write short.
-    with suppress(EOFError, BrokenPipeError), open(1, "wb") as output:
+    with suppress(EOFError, BrokenPipeError), requests, replies:
         while True:
-            _write(output, pickle.dumps(read_lines(pickle.loads(_read(sys.stdin.buffer)))))
+            child.send(replies, pickle.dumps(read_lines(pickle.loads(child.receive(requests)))))
 
 
 if __name__ == "__main__":

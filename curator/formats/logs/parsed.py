@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from curator.model.event import Event
 
+# Begins the stream of each program that writes to one syslog.
+SYSLOG_STREAM = "syslog:"
+
 
 class Form(StrEnum):
     """How a line stands to the lines around it."""

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from curator.formats.logs.layouts import Layout, built_in_chooser
 from curator.formats.logs.leading_words import after_word, leading_words
 from curator.formats.logs.levels import level_of_priority, level_of_status, level_of_word
 from curator.formats.logs.logfmt import read_logfmt
-from curator.formats.logs.parsed import Form, Parsed
-from curator.formats.logs.structured import read_record
+from curator.formats.logs.parsed import SYSLOG_STREAM, Form, Parsed
+from curator.formats.logs.structured import read_json_record, read_record
 from curator.formats.logs.timestamps import TimeReader
 from curator.model.errors import BadInput
 from curator.model.event import Event
-from curator.model.jsontext import AS_DICTS, TooDeep, read_json
+from curator.model.jsontext import TooDeep
 from curator.model.line import MARKER, split_link
 
 _cri = re.compile(r"(\d{4}-\d\d-\d\dT\S{8,30}+) (stdout|stderr) ([PF])(?::\S*+)?(?: |$)").match
@@ -36,11 +37,14 @@ class LineParser:
         parsed = self._recognise(text) or self._after_leading_word(text)
         if parsed is None:
             parsed = Parsed(Event(text), Form.BARE)
-        if parsed.form is not Form.ENVELOPE:
-            event = parsed.event
-            event.message, linked = split_link(event.message)
-            event.activity = event.activity or linked
-        return parsed
+        return _linked(parsed)
+
+    def parse_record(self, record: dict[str, Any]) -> Parsed:
+        """A record that came by itself, and so is no line of another's message."""
+        parsed = read_record(record, None, self._times)
+        if parsed.form is Form.BARE:
+            parsed.form = Form.SINGLE
+        return _linked(parsed)
 
     def _after_leading_word(self, text: str) -> Parsed | None:
         if text[:1].isspace():
@@ -58,7 +62,8 @@ class LineParser:
 
     def _recognise(self, text: str, only_strong: bool = False, depth: int = 0) -> Parsed | None:
         if text.startswith(_JSON_STARTS) and (parsed := self._json(text)):
-            return parsed
+            # In `got {"a": 1}`, the word is the start of a message.
+            return None if only_strong and parsed.form is Form.BARE else parsed
         if " std" in text[:45] and (cri := _cri(text)):
             event = Event(text[cri.end() :], self._times.read(cri[1]), fields={"stream": cri[2]})
             return Parsed(event, Form.ENVELOPE, cri[2], cri[3] == "P", has_exact_time=True)
@@ -79,12 +84,12 @@ class LineParser:
 
     def _json(self, text: str) -> Parsed | None:
         try:
-            record, end = read_json(text, text.index("{"), AS_DICTS)
+            record = read_json_record(text[text.index("{") :])
         except TooDeep as error:
             return Parsed(Event(text, rejected=str(error)), Form.SINGLE, is_structured=True)
         except BadInput:
             return None
-        return None if text[end:].strip() else read_record(record, text, self._times)
+        return read_record(record, text, self._times)
 
     def _from_layout(self, layout: Layout, text: str, depth: int) -> Parsed | None:
         if not (match := layout.regex.match(text)):
@@ -103,7 +108,8 @@ class LineParser:
             return Parsed(event, _FORMS[layout.lines], name_or_word=name_or_word)
         outer = Parsed(event, Form.HEADED)
         if layout.lines == "syslog":
-            outer.form, outer.stream = Form.REPEATED, f"{host} {service} {fields.get('pid')}"
+            outer.form = Form.REPEATED
+            outer.stream = f"{SYSLOG_STREAM}{host} {service} {fields.get('pid')}"
             if "#01" in message and MARKER not in message:
                 event.message = _rsyslog_escape.sub(lambda m: "\t\n"[m[1] == "2"], message)
         inner = self._recognise(event.message, depth=depth + 1) if depth < _MAX_WRAPPERS else None
@@ -118,6 +124,14 @@ class LineParser:
         else:
             del fields["time"]
         return time
+
+
+def _linked(parsed: Parsed) -> Parsed:
+    if parsed.form is not Form.ENVELOPE:
+        event = parsed.event
+        event.message, linked = split_link(event.message)
+        event.activity = event.activity or linked
+    return parsed
 
 
 def _level(fields: dict[str, str], layout: Layout) -> str | None:

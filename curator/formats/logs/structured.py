@@ -1,12 +1,17 @@
 """Records with named fields: JSON loggers, logfmt, and the wrappers of shippers and runtimes."""
 
+import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
 
 from curator.formats.logs.levels import level_of_number, level_of_python_number, level_of_word
 from curator.formats.logs.parsed import Form, Parsed
 from curator.formats.logs.timestamps import TimeReader
+from curator.model.errors import BadInput
 from curator.model.event import Event
+from curator.model.fields import as_text
+from curator.model.jsontext import AS_DICTS, read_json
 from curator.model.line import LINK_FIELD
 
 T = TypeVar("T")
@@ -22,53 +27,100 @@ TIME_KEYS = (
 )
 SERVICE_KEYS = (
     *("service", "service.name", "container_name", "kubernetes.container_name"),
-    *(
-        "CONTAINER_NAME",
-        "SYSLOG_IDENTIFIER",
-        "_SYSTEMD_UNIT",
-        "app",
-        "logger",
-        "logger_name",
-        "loggerName",
-    ),
-    *("log.logger", "sys_name", "name"),
+    *("CONTAINER_NAME", "SYSLOG_IDENTIFIER", "_SYSTEMD_UNIT", "ident", "app"),
+    *("logger", "logger_name", "loggerName", "log.logger", "sys_name", "name"),
 )
 HOST_KEYS = ("host", "hostname", "host.name", "kubernetes.host", "_HOSTNAME", "sys_host")
 _DOCKER_KEYS = frozenset({"log", "stream", "time"})
+_PARTS = (MESSAGE_KEYS, TIME_KEYS, LEVEL_KEYS, ("levelno",), SERVICE_KEYS, HOST_KEYS, (LINK_FIELD,))
+_PIECE_KEYS = frozenset({"logtag", "_p", "partial_last"})
+_STREAMS = ("stdout", "stderr")
+# In bytes. Docker replaces a character that it splits, which adds a few.
+_DOCKER_PIECE = range(16_384, 16_400)
+
+# A byte that was not UTF-8 has become \xNN, which JSON does not allow as it is.
+_stray_byte = re.compile(r"(\\\\)|\\(?=x[89a-f][0-9a-f])")
 
 
-def read_record(record: dict[str, Any], whole_text: str, times: TimeReader) -> Parsed:
-    """Takes the record over. One with no message field has `whole_text` as its message."""
-    is_docker = record.keys() - {"attrs"} == _DOCKER_KEYS
-    # journald gives every line a priority, whatever the line says.
-    is_journal = "MESSAGE" in record
-    has_level = any(key in record for key in LEVEL_KEYS)
-    message = _take(record, MESSAGE_KEYS, _message)
-    event = Event(
-        whole_text if message is None else message,
-        _take(record, TIME_KEYS, times.read),
-        _take(record, LEVEL_KEYS, _level) or _take(record, ("levelno",), level_of_python_number),
-        _take(record, SERVICE_KEYS, _name),
-        _take(record, HOST_KEYS, _name),
-        _take(record, (LINK_FIELD,), _id),
-        record,
-    )
-    is_logger = (has_level or event.level is not None) and not is_journal
+def read_json_record(text: str) -> Any:
+    """The one value that the text holds."""
+    if "\\x" in text:
+        text = _stray_byte.sub(r"\\\\", text)
+    value, end = read_json(text, 0, AS_DICTS)
+    if text[end:].strip():
+        raise BadInput(f"not valid JSON at column {end + 1}: More text follows the value")
+    return value
+
+
+def read_record(record: dict[str, Any], whole_text: str | None, times: TimeReader) -> Parsed:
+    """Takes the record over. One with no message field has its whole text as its message."""
+    shape = _shape(tuple(record))
+    messages, instants, levels, numbers, services, hosts, links = shape.candidates
+    message = _take(record, messages, _message)
+    event = Event((whole_text or as_text(record)) if message is None else message, fields=record)
+    if record:
+        event.time = _take(record, instants, times.read)
+        event.level = _take(record, levels, _level) or _take(
+            record, numbers, level_of_python_number
+        )
+        event.service = _take(record, services, _name)
+        event.host = _take(record, hosts, _name)
+        event.activity = _take(record, links, _id)
+        if "event" in record:  # Logstash's copy of the line
+            _take(record, ("event.original",), lambda text: text == message or None)
+    is_logger = (shape.has_level or event.level is not None) and not shape.is_journal
     if message is None and not is_logger and event.time is None:
         # Data, not a log record: it may be a line of someone's message.
         return Parsed(event, Form.BARE, is_structured=True)
-    if message is None or is_logger or not (message or "stream" in record):
+    if message is None or is_logger or (not message and whole_text and not _stream_of(record)):
         return Parsed(event, Form.SINGLE, is_structured=True)
-    is_partial = (
-        (is_docker and not message.endswith("\n"))
-        or "P" in (record.pop("logtag", None), record.pop("_p", None))
-        or record.pop("partial_last", None) == "false"
+    if not (record or event.host or event.service):
+        return Parsed(event, Form.ENVELOPE)
+    senders = (event.host, event.service, record.get("container_id"), _stream_of(record))
+    stream = " ".join([sender for sender in senders if isinstance(sender, str)])
+    is_partial = _is_partial(record, message, shape)
+    return Parsed(event, Form.ENVELOPE, stream, is_partial, has_exact_time=shape.is_docker)
+
+
+class _Shape(NamedTuple):
+    """What a record's keys tell. One source writes the same keys again and again."""
+
+    # For each of `_PARTS`, those of its keys that may be there.
+    candidates: tuple[tuple[str, ...], ...]
+    has_level: bool
+    is_docker: bool
+    # journald gives every line a priority, whatever the line says.
+    is_journal: bool
+    marks_pieces: bool
+
+
+@lru_cache(maxsize=32)
+def _shape(ordered: tuple[str, ...]) -> _Shape:
+    keys = set(ordered)
+    return _Shape(
+        tuple(tuple(k for k in part if keys & {k, k.partition(".")[0]}) for part in _PARTS),
+        not keys.isdisjoint(LEVEL_KEYS),
+        keys - {"attrs"} == _DOCKER_KEYS,
+        "MESSAGE" in keys,
+        not keys.isdisjoint(_PIECE_KEYS),
     )
-    for key in ("partial_message", "partial_id", "partial_ordinal"):
-        record.pop(key, None)
-    senders = (event.host, event.service, record.get("container_id"), record.get("stream"))
-    stream = " ".join(sender for sender in senders if isinstance(sender, str))
-    return Parsed(event, Form.ENVELOPE, stream, is_partial, has_exact_time=is_docker)
+
+
+def _stream_of(record: dict[str, Any]) -> Any:
+    # Docker's fluentd driver calls it the source.
+    return record.get("stream") or (record.get("source") in _STREAMS and record["source"])
+
+
+def _is_partial(record: dict[str, Any], message: str, shape: _Shape) -> bool:
+    if shape.marks_pieces:
+        for key in ("partial_message", "partial_id", "partial_ordinal"):
+            record.pop(key, None)
+        marks = record.pop("logtag", None), record.pop("_p", None)
+        return record.pop("partial_last", None) == "false" or "P" in marks
+    # A shipper that has parsed Docker's file has changed the keys, so the size must tell.
+    return not message.endswith("\n") and (
+        shape.is_docker or ("stream" in record and len(message.encode()) in _DOCKER_PIECE)
+    )
 
 
 def _take(

@@ -7,7 +7,7 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from curator.model.errors import BadInput
-from curator.model.times import SECOND, to_datetime, to_micros
+from curator.model.times import SECOND, now, to_datetime, to_micros
 
 # Forms that can mean only one thing. A layout names any other in its `time_format`.
 _FORMATS = (
@@ -27,6 +27,8 @@ _EARLIEST_SECONDS = 10**8
 _fraction = re.compile(r"[.,](?<=:\d\d.)(\d+)", re.ASCII).search
 _is_number = re.compile(r"\d{1,19}(?:\.\d+)?", re.ASCII).fullmatch
 _has_year = re.compile(r"%[YyGc]").search
+_is_relative = re.compile(r"-?(?:\d{1,6}(?:\.\d+)? ?[smhdw] ?){1,5}(?:ago)?", re.ASCII).fullmatch
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 def read_zone(name: str) -> tzinfo:
@@ -42,16 +44,26 @@ def read_zone(name: str) -> tzinfo:
         ) from None
 
 
+def read_moment(text: str, zone: tzinfo | None) -> int:
+    """A time as a person asks for it: a date, or how long ago."""
+    if text == "now" or _is_relative(text):
+        parts = re.findall(r"([\d.]+) ?([smhdw])", text)
+        return now() - round(sum(float(count) * _UNITS[unit] for count, unit in parts) * SECOND)
+    if (time := TimeReader(zone).read(text)) is None:
+        hint = "Give one such as 2026-03-01, '2026-03-01 10:00', 2026-03-01T10:00Z or 2h."
+        raise BadInput(f"{text!r} is not a time. {hint}")
+    return time
+
+
 class TimeReader:
     """`zone` is for times that have none, and None means this machine's.
 
-    A time with no year is taken to be the last such time before about `written`.
+    A time with no year is taken to be the last such time before about `written`, or now.
     """
 
-    def __init__(self, zone: tzinfo | None, written: int) -> None:
+    def __init__(self, zone: tzinfo | None, written: int | None = None) -> None:
         self._zone = zone
-        # A day's slack for zones and clocks.
-        self._latest = to_datetime(written).replace(tzinfo=None) + timedelta(days=2)
+        self.written = written
         self._whole_seconds = lru_cache(maxsize=256)(self._read_whole_seconds)
 
     def read(self, value: object, time_format: str | None = None) -> int | None:
@@ -80,10 +92,12 @@ class TimeReader:
     def _parse(self, text: str, time_format: str) -> datetime:
         if _has_year(time_format):
             return datetime.strptime(text, time_format)
-        for year in range(self._latest.year, self._latest.year - 5, -1):  # back to a 29 February
+        # Some slack for zones and clocks.
+        latest = to_datetime(self.written or now()).replace(tzinfo=None) + timedelta(days=2)
+        for year in range(latest.year, latest.year - 5, -1):  # back to a 29 February
             with suppress(ValueError):
                 moment = datetime.strptime(f"{year} {text}", f"%Y {time_format}")
-                if moment.replace(tzinfo=None) <= self._latest:
+                if moment.replace(tzinfo=None) <= latest:
                     return moment
         raise ValueError(text)
 

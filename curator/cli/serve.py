@@ -1,0 +1,96 @@
+"""`serve`."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from curator.cli.options import Db, GraphUrl, Json, Layouts, Zone, reading_options, store_urls
+from curator.cli.terminal import print_json, say
+
+if TYPE_CHECKING:
+    from curator.server.run import Server
+
+
+def _port(help: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(min=0, max=65535, metavar="N", help=help)
+    return option
+
+
+def _pem(help: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(
+        exists=True, dir_okay=False, metavar="FILE", help=help
+    )
+    return option
+
+
+def serve(
+    host: Annotated[
+        str,
+        typer.Option(
+            metavar="ADDRESS", help="Where to listen. Any but loopback needs secrets, or --open."
+        ),
+    ] = "127.0.0.1",
+    port: Annotated[int, _port("For HTTP. 0 takes a free one.")] = 8642,
+    forward_port: Annotated[int | None, _port("Also take Fluentd's Forward protocol.")] = None,
+    tcp_port: Annotated[int | None, _port("Also take lines and syslog.")] = None,
+    is_open: Annotated[
+        bool, typer.Option("--open", help="Where no secret is set, let in anyone who can connect.")
+    ] = False,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="A name that clients with no token call it by. Can be repeated."
+        ),
+    ] = None,
+    tls_cert: Annotated[Path | None, _pem("A PEM certificate: every port then needs TLS.")] = None,
+    tls_key: Annotated[Path | None, _pem("Its key, if that is in another file.")] = None,
+    layout: Layouts = None,
+    timezone: Zone = None,
+    db: Db = None,
+    graph: GraphUrl = None,
+    as_json: Json = False,
+) -> None:
+    """Take logs from shippers, and answer queries over HTTP.
+
+    The secrets are CURATOR_WRITE_TOKEN, CURATOR_READ_TOKEN and CURATOR_FORWARD_KEY. With _FILE
+    added, each names a file that holds it.
+    """
+    # FastAPI is slow to import, and no other command needs it.
+    from curator.server.credentials import load_credentials
+    from curator.server.ports import Ports, tls_context
+    from curator.server.run import Server
+    from curator.server.writer_messages import Setup
+
+    if tls_key and not tls_cert:
+        raise typer.BadParameter("--tls-key needs --tls-cert.")
+    setup = Setup(*store_urls(db, graph), *reading_options(layout, timezone))
+    if any(url and url.endswith((":memory:", "sqlite://")) for url in (setup.db, setup.graph)):
+        raise typer.BadParameter("A server cannot use a store in memory. Give a file.")
+    ports, credentials = Ports(host, port, forward_port, tcp_port), load_credentials()
+    if not is_open:
+        ports.check_guarded(credentials)
+    tls = tls_context(tls_cert, tls_key) if tls_cert else None
+    server = Server(setup, ports, credentials, tls, allow_host or ())
+    server.run(partial(_announce, server, as_json))
+
+
+def _announce(server: "Server", as_json: bool, ports: dict[str, int]) -> None:
+    host, secrets = server.ports.host.strip("[]"), server.credentials
+    host = f"[{host}]" if ":" in host else host
+    url = f"{'https' if server.tls else 'http'}://{host}:{ports['http']}"
+    if as_json:
+        print_json({"url": url} | {f"{protocol}_port": port for protocol, port in ports.items()})
+    ways = [
+        ("Send", f"{url}/api/v1/events", secrets.write_token and "write token"),
+        ("Ask", f"{url}/api/v1/docs", secrets.read_token and "read token"),
+    ]
+    if "forward" in ports:
+        ways.append(("Forward", f"{host}:{ports['forward']}", secrets.forward_key and "shared key"))
+    if "tcp" in ports:
+        ways.append(("Lines", f"{host}:{ports['tcp']}", None))
+    width = max(len(place) for _, place, _ in ways)
+    say(f"Curator is listening{', with TLS' if server.tls else ''}. Ctrl-C stops it.", "bold")
+    for name, place, secret in ways:
+        say(f"  {name:8} {place:{width}}  {f'needs the {secret}' if secret else 'no secret'}")

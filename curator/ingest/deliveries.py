@@ -1,0 +1,156 @@
+"""What a sender delivers over the network, and the records in it."""
+
+import hashlib
+import io
+import math
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import msgpack
+
+from curator.formats.logs.structured import read_json_record
+from curator.formats.logs.timestamps import TimeReader
+from curator.ingest.json_items import read_items
+from curator.model.errors import BadInput
+from curator.model.fields import as_text
+from curator.model.jsontext import TooDeep
+from curator.model.limits import MAX_EVENT_BYTES, MAX_JSON_DEPTH, MAX_REQUEST_BYTES
+from curator.model.times import SECOND, to_iso
+
+MAX_TAG_LENGTH = 1024
+_BLOCK_BYTES = 16 << 10
+# A byte of MessagePack can decode to 64, so a larger entry is kept as text.
+MAX_ENTRY_BYTES = 2 * MAX_EVENT_BYTES
+_WRAPPER_KEYS = frozenset({"tag", "time", "record"})
+_PLAIN_TYPES = frozenset({str, int, bool, type(None)})
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    # Over HTTP, NDJSON or a JSON array. Otherwise MessagePack `[time, record]` entries.
+    protocol: Literal["http", "forward", "tcp"]
+    data: bytes
+    tag: str | None
+    # The sender's address, and a name that no other connection has.
+    peer: str
+    connection: str
+    # From `receipt_for`, if the sender named this delivery.
+    receipt: str | None = None
+
+
+def receipt_for(name: bytes, tag: str | None, data: bytes) -> str:
+    """The data is part of it, so a sender that uses one name twice loses nothing."""
+    digest = hashlib.sha256(msgpack.packb([name, tag]))
+    digest.update(data)
+    return f"delivery:{digest.hexdigest()[:40]}"
+
+
+class Entry(NamedTuple):
+    tag: str | None
+    time: int | None
+    record: dict[str, Any]
+    size: int
+    # Why the record, which is then only the text that came, was refused.
+    problem: str | None = None
+
+
+def read_block(delivery: Delivery, offset: int, times: TimeReader) -> tuple[list[Entry], int]:
+    """The next few entries, and the offset after them."""
+    data, tag = delivery.data, delivery.tag
+    if delivery.protocol == "http":
+        items, end = read_items(data, offset, _BLOCK_BYTES)
+        return [_json_entry(item, tag, times) for item in items], end
+    found = list(_packed_entries(data, offset))
+    return [_packed_entry(packed, tag, times) for packed, _ in found], found[-1][1]
+
+
+def _json_entry(text: str, tag: str | None, times: TimeReader) -> Entry:
+    try:
+        item = read_json_record(text)
+    except BadInput as error:
+        return Entry(tag, None, {"message": text}, len(text), str(error))
+    if type(item) is not dict or "record" not in item or not item.keys() <= _WRAPPER_KEYS:
+        return _entry(tag, None, item, len(text))
+    if own_tag := item.get("tag"):
+        tag = as_text(own_tag)[:MAX_TAG_LENGTH]
+    return _entry(tag, times.read(item.get("time")), item["record"], len(text))
+
+
+def _entry(tag: str | None, time: int | None, record: Any, size: int) -> Entry:
+    if type(record) is dict:
+        return Entry(tag, time, record, size)
+    problem = None if type(record) is str else "a record must be an object or text"
+    return Entry(tag, time, {"message": as_text(record)}, size, problem)
+
+
+def _packed_entries(data: bytes, start: int) -> Iterator[tuple[bytes, int]]:
+    """Each entry's bytes, and where it ends."""
+    file = io.BytesIO(data)
+    file.seek(offset := start)
+    unpacker = msgpack.Unpacker(file, read_size=_BLOCK_BYTES, max_buffer_size=2 * MAX_REQUEST_BYTES)
+    while offset < min(start + _BLOCK_BYTES, len(data)):
+        try:
+            unpacker.skip()
+        except (ValueError, msgpack.UnpackException):
+            # No telling where the next entry starts, so all that is left is kept.
+            end = min(offset + MAX_EVENT_BYTES // 4, len(data))
+            yield data[offset:end], end
+            return
+        end = start + unpacker.tell()
+        yield data[offset : min(end, offset + MAX_ENTRY_BYTES)], end
+        offset = end
+
+
+class _EventTime(int):
+    """Fluentd's seconds and nanoseconds, as microseconds."""
+
+
+def _extension(code: int, data: bytes) -> _EventTime | bytes:
+    if code != 0 or len(data) != 8:
+        return data
+    seconds, nanoseconds = struct.unpack(">II", data)
+    return _EventTime(seconds * SECOND + nanoseconds // 1000)
+
+
+def _packed_entry(packed: bytes, tag: str | None, times: TimeReader) -> Entry:
+    try:
+        entry = msgpack.unpackb(
+            packed,
+            unicode_errors="backslashreplace",
+            strict_map_key=False,
+            ext_hook=_extension,
+            timestamp=1,
+        )
+        time, record = entry if type(entry) is list else []
+        if type(time) is list:  # Fluent Bit's [time, metadata]
+            time, *_ = time
+        time = int(time) or None if type(time) is _EventTime else times.read(time)
+        return _entry(tag, time, _plain(record, MAX_JSON_DEPTH), len(packed))
+    except (TypeError, ValueError) as error:
+        problem = error if isinstance(error, TooDeep) else "not a valid Forward entry"
+        text = packed.decode(errors="backslashreplace")
+        return Entry(tag, None, {"message": text}, len(text), str(problem))
+
+
+def _plain(value: Any, levels: int) -> Any:
+    """As JSON could hold it. Shippers send text as `str` or as `bin`, in any mixture."""
+    if type(value) is bytes:
+        return value.decode(errors="backslashreplace")
+    if type(value) is _EventTime:
+        return to_iso(value)
+    if type(value) is float:
+        return value if math.isfinite(value) else as_text(value)
+    if type(value) in _PLAIN_TYPES:
+        return value
+    if not levels:
+        raise TooDeep
+    if type(value) is list:
+        return [_plain(item, levels - 1) for item in value]
+    return {
+        key if type(key) is str else as_text(_plain(key, 0)): (
+            item if type(item) is str else _plain(item, levels - 1)
+        )
+        for key, item in value.items()
+    }

@@ -1,0 +1,116 @@
+"""Parts of many deliveries, as one batch for the pipeline."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+
+from curator.formats.logs.layouts import Layout
+from curator.formats.logs.parsed import Form, Parsed
+from curator.formats.logs.parser import LineParser
+from curator.formats.logs.timestamps import TimeReader
+from curator.ingest.deliveries import Delivery, Entry, read_block
+from curator.ingest.pipeline import BATCH_BYTES, BATCH_LINES, Batch, Counts
+from curator.ingest.streams import WINDOW, Source, Stream
+from curator.model.event import Event
+from curator.model.times import now
+from curator.store import LogStore
+from curator.store.log_store import LogTransaction, Receipt
+
+
+@dataclass(slots=True)
+class Part:
+    """The bytes of a delivery from `start` to `end`."""
+
+    receipt: str | None
+    start: int
+    end: int
+    # Set as it commits.
+    counts: Counts = field(default_factory=Counts)
+    # Which of each stream's new events are this part's.
+    spans: dict[Stream, range] = field(default_factory=dict)
+
+
+class Group:
+    """`before` is the group that has not yet committed, whose streams this one goes on with."""
+
+    def __init__(
+        self, logs: LogStore, layouts: Sequence[Layout], times: TimeReader, before: "Group | None"
+    ) -> None:
+        self._logs, self._layouts, self._times = logs, layouts, times
+        self._parser = LineParser(layouts, times)
+        self._inherited: dict[str, Stream] = before._streams if before else {}
+        self._streams: dict[str, Stream] = {}
+        self._by_source: dict[Source, Stream] = {}
+        self._parts: list[Part] = []
+        self._bytes = self._entries = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self._bytes >= BATCH_BYTES or self._entries >= BATCH_LINES
+
+    def add(self, delivery: Delivery, start: int) -> Part:
+        """Take the rest of the delivery, or as much as fills a batch."""
+        end, count, firsts = start, 0, dict[Stream, int]()
+        while end < min(len(delivery.data), start + BATCH_BYTES) and count < BATCH_LINES:
+            entries, end = read_block(delivery, end, self._times)
+            count += len(entries)
+            for entry in entries:
+                parsed = self._parse(entry)
+                source = Source.of(delivery, entry.tag, parsed.event)
+                if (stream := self._by_source.get(source)) is None:
+                    stream = self._by_source[source] = self._stream(source.key, source)
+                if stream not in firsts:
+                    firsts[stream] = stream.assembler.count
+                stream.assembler.add_record(parsed, entry.size)
+        spans = {stream: range(first, stream.assembler.count) for stream, first in firsts.items()}
+        self._parts.append(Part(delivery.receipt, start, end, spans=spans))
+        self._bytes += end - start
+        self._entries += count
+        return self._parts[-1]
+
+    def time_out(self, key: str) -> None:
+        self._stream(key).time_out()
+
+    def batch(self, done: Callable[[Batch], None]) -> Batch:
+        takes = {stream: stream.take() for stream in self._streams.values()}
+        events: list[Event] = []
+        offsets = {}
+        for stream, (taken, _) in takes.items():
+            offsets[stream] = len(events)
+            events += taken.events
+
+        def prepare() -> None:
+            for taken, _ in takes.values():
+                taken.link()
+
+        def seal(transaction: LogTransaction) -> None:
+            for _, seal_stream in takes.values():
+                seal_stream(transaction)
+            for part in self._parts:
+                for stream, span in part.spans.items():
+                    at = offsets[stream]
+                    part.counts += batch.counts(slice(at + span.start, at + span.stop))
+                if part.receipt:
+                    data = {"end": part.end, "counts": asdict(part.counts)}
+                    transaction.keep_receipt(
+                        Receipt(part.receipt, part.start, data, now() + WINDOW)
+                    )
+
+        batch = Batch(events, seal, prepare, done=done)
+        return batch
+
+    def _parse(self, entry: Entry) -> Parsed:
+        if entry.problem:
+            event = Event(entry.record["message"], rejected=entry.problem)
+            parsed = Parsed(event, Form.SINGLE, is_structured=True)
+        else:
+            parsed = self._parser.parse_record(entry.record)
+        if parsed.event.time is None:
+            parsed.event.time = entry.time
+        return parsed
+
+    def _stream(self, key: str, source: Source | None = None) -> Stream:
+        if key not in self._streams:
+            self._streams[key] = self._inherited.get(key) or Stream(
+                self._logs, key, LineParser(self._layouts, self._times), source
+            )
+        return self._streams[key]

@@ -1,0 +1,181 @@
+"""Commits the deliveries of many senders in groups, each exactly once."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from functools import partial
+
+from curator.formats.logs.layouts import Layout
+from curator.formats.logs.timestamps import TimeReader
+from curator.ingest.deliveries import Delivery
+from curator.ingest.groups import Group, Part
+from curator.ingest.pipeline import Batch, Counts, Pipeline
+from curator.ingest.streams import StreamMoved
+from curator.model.errors import CuratorError
+from curator.model.times import now
+from curator.store.errors import DuplicateReceipt
+
+_TIMED_OUT_AT_ONCE = 500
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Outcome:
+    # The number that the delivery was added under.
+    number: int
+    counts: Counts = field(default_factory=Counts)
+    was_duplicate: bool = False
+    failure: str | None = None
+    is_temporary: bool = False
+
+
+@dataclass(slots=True)
+class _Job:
+    delivery: Delivery
+    outcome: Outcome
+    # Offsets. `read` is None until the receipts have been looked up.
+    committed: int = 0
+    read: int | None = None
+    # It was in a group that failed for no known reason, so it is tried alone.
+    is_suspect: bool = False
+
+
+class Intake:
+    """`add` deliveries, and `work` while it is busy. Each ends in one call of `on_outcome`."""
+
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        layouts: Sequence[Layout],
+        zone: tzinfo | None,
+        on_outcome: Callable[[Outcome], None],
+        on_commit: Callable[[Batch], None],
+    ) -> None:
+        self._pipeline, self._logs = pipeline, pipeline.database.logs
+        self._layouts, self._times = layouts, TimeReader(zone)
+        self._on_outcome, self._on_commit = on_outcome, on_commit
+        self._jobs: dict[int, _Job] = {}
+        self._unread: deque[_Job] = deque()
+        self._in_flight: Group | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._jobs)
+
+    def add(self, number: int, delivery: Delivery) -> None:
+        """No two deliveries in hand may have the same receipt."""
+        self._jobs[number] = _Job(delivery, Outcome(number))
+        self._unread.append(self._jobs[number])
+
+    def work(self) -> None:
+        """Take one step. If the store fails this raises, and can be called again.
+
+        HTTP senders are then told to try again. The others cannot be told, so theirs are kept.
+        """
+        with self._recovering():
+            if self._unread:
+                self._submit_group()
+            else:
+                self._flush()
+
+    def tidy(self) -> None:
+        """Store the pieces that have waited too long, and forget what is past the window."""
+        with self._recovering():
+            self._flush()
+            if keys := self._logs.due_states(now(), _TIMED_OUT_AT_ONCE):
+                group = Group(self._logs, self._layouts, self._times, None)
+                for key in keys:
+                    group.time_out(key)
+                self._pipeline.submit(group.batch(self._on_commit))
+                self._flush()
+            with self._logs.transaction() as transaction:
+                transaction.drop_expired_receipts(now())
+
+    @contextmanager
+    def _recovering(self) -> Iterator[None]:
+        try:
+            yield
+        except (DuplicateReceipt, StreamMoved):  # another server got there first
+            self._start_again()
+        except CuratorError as error:
+            for job in list(self._jobs.values()):
+                if job.delivery.protocol == "http":
+                    self._end(job, str(error), is_temporary=True)
+            self._start_again()
+            raise
+        except Exception as error:
+            self._isolate(error)
+
+    def _submit_group(self) -> None:
+        is_alone = self._unread[0].is_suspect
+        group = Group(self._logs, self._layouts, self._times, self._in_flight)
+        parts: list[tuple[_Job, Part]] = []
+        while self._unread and not group.is_full and not (is_alone and parts):
+            job = self._unread.popleft()
+            start = self._resume(job) if job.read is None else job.read
+            if start >= len(job.delivery.data):
+                self._end(job)
+                continue
+            part = group.add(job.delivery, start)
+            parts.append((job, part))
+            job.read = part.end
+            if part.end < len(job.delivery.data):
+                self._let_others_pass(job)
+        if parts:
+            self._pipeline.submit(group.batch(partial(self._committed, parts)))
+            self._in_flight = group
+        if is_alone:
+            self._flush()
+
+    def _flush(self) -> None:
+        self._pipeline.flush()
+        self._in_flight = None
+
+    def _resume(self, job: _Job) -> int:
+        if job.delivery.receipt and (receipts := self._logs.receipts(job.delivery.receipt)):
+            job.committed = receipts[-1].data["end"]
+            job.outcome.counts = Counts()
+            for receipt in receipts:
+                job.outcome.counts += Counts(**receipt.data["counts"])
+            job.outcome.was_duplicate = job.committed >= len(job.delivery.data)
+        return job.committed
+
+    def _let_others_pass(self, job: _Job) -> None:
+        """A large delivery takes turns with other connections. Its own keeps its order."""
+        connection = job.delivery.connection
+        unread = [job, *self._unread]
+        self._unread = deque(sorted(unread, key=lambda j: j.delivery.connection == connection))
+
+    def _committed(self, parts: list[tuple[_Job, Part]], batch: Batch) -> None:
+        self._on_commit(batch)
+        for job, part in parts:
+            job.committed = part.end
+            job.outcome.counts += part.counts
+            if part.end >= len(job.delivery.data):
+                self._end(job)
+
+    def _end(self, job: _Job, failure: str | None = None, is_temporary: bool = False) -> None:
+        job.outcome.failure, job.outcome.is_temporary = failure, is_temporary
+        self._on_outcome(self._jobs.pop(job.outcome.number).outcome)
+
+    def _start_again(self) -> None:
+        """From what has committed."""
+        self._pipeline.drop()
+        self._in_flight, self._unread = None, deque(self._jobs.values())
+        for job in self._unread:
+            job.read = None
+
+    def _isolate(self, error: Exception) -> None:
+        """A fault of Curator's own must not hold up the deliveries that do not meet it."""
+        waiting = {job.outcome.number for job in self._unread if job.read is None}
+        begun = [job for number, job in self._jobs.items() if number not in waiting]
+        log.exception("A fault in Curator stopped a commit.")
+        if len(begun) == 1:
+            self._end(begun[0], f"Curator failed on this input ({type(error).__name__}).")
+        for job in begun:
+            job.is_suspect = True
+        self._start_again()

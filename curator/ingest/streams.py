@@ -1,0 +1,131 @@
+"""The records of one file or container, across deliveries.
+
+What the next record depends on commits with each delivery, so any server can go on from there.
+"""
+
+import re
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import msgspec
+
+from curator.formats.logs.leading_words import service_of_file
+from curator.formats.logs.parser import LineParser
+from curator.ingest.assembler import Assembler, Progress, Taken
+from curator.ingest.clock import Clock
+from curator.ingest.deliveries import Delivery
+from curator.model.errors import CuratorError
+from curator.model.event import Event
+from curator.model.fields import field_value
+from curator.model.times import SECOND, now
+from curator.store import LogStore
+from curator.store.log_store import LogTransaction
+
+# How long a sender is remembered. Fluentd retries for three days.
+WINDOW = 4 * 86_400 * SECOND
+# A connection's stream ends with it, and some senders connect for each line.
+_CONNECTION_WINDOW = 600 * SECOND
+# After this, the pieces of a split line are stored as they are.
+PIECE_WAIT = 30 * SECOND
+
+_PATH_FIELDS = ("path", "file", "tailed_path", "log.file.path")
+# `path` may as well be a request's.
+_is_log_file = re.compile(r"(?=.{,1024}$).*(?:/logs?/|\.(?:log|out|err|jsonl|ndjson)\b)").match
+
+
+class StreamMoved(CuratorError):
+    """Another server has committed to the stream since it was read."""
+
+
+class Source(NamedTuple):
+    protocol: str
+    tag: str | None
+    host: str | None
+    container: str | None
+    path: str | None
+    # Lines on two TCP connections are two programs' lines.
+    connection: str
+
+    @classmethod
+    def of(cls, delivery: Delivery, tag: str | None, event: Event) -> "Source":
+        container = path = None
+        if fields := event.fields:
+            if isinstance(id := fields.get("container_id"), str):
+                container = id[:12]
+            for name in _PATH_FIELDS:
+                if isinstance(value := field_value(fields, name), str) and _is_log_file(value):
+                    path = value
+        host = event.host or (None if container else delivery.peer)
+        connection = delivery.connection if delivery.protocol == "tcp" else ""
+        return cls(delivery.protocol, tag, host, container, path, connection)
+
+    @property
+    def origin(self) -> str:
+        sender = "/".join(filter(None, (self.host, self.container)))
+        return f"{self.tag or self.protocol}@{sender}" + (f":{self.path}" if self.path else "")
+
+    @property
+    def key(self) -> str:
+        return f"stream:{self.connection}:{self.origin}"
+
+    @property
+    def service(self) -> str | None:
+        """For lines that name none."""
+        return service_of_file(self.path) if self.path else self.tag
+
+    @property
+    def window(self) -> int:
+        return _CONNECTION_WINDOW if self.connection else WINDOW
+
+
+@dataclass(slots=True)
+class _State:
+    origin: str = ""
+    service: str | None = None
+    window: int = WINDOW
+    version: str | None = None
+    progress: Progress = field(default_factory=Progress)
+    # When each unfinished line came, by its number.
+    waiting: dict[int, int] = field(default_factory=dict)
+
+
+class Stream:
+    def __init__(
+        self, logs: LogStore, key: str, parser: LineParser, source: Source | None = None
+    ) -> None:
+        self._key = key
+        stored = logs.states([key]).get(key)
+        state = _State(source.origin, source.service, source.window) if source else _State()
+        self._state = state = msgspec.convert(stored, _State, str_keys=True) if stored else state
+        self._is_over = False
+        self.assembler = Assembler(parser, state.origin, state.service, state.progress)
+
+    def time_out(self) -> None:
+        """Store the unfinished lines. If there are none, the stream is forgotten."""
+        self._is_over = not self._state.waiting
+        self.assembler.stand_in_for_unfinished()
+
+    def take(self) -> tuple[Taken, Callable[[LogTransaction], None]]:
+        """The new events, and what must commit with them."""
+        time, before = now(), self._state
+        taken, progress = self.assembler.take(), self.assembler.snapshot()
+        Clock(time).stamp(taken.events)
+        waiting = {
+            piece.line: before.waiting.get(piece.line, time)
+            for piece in progress.unfinished.values()
+            if piece.stand_in is None
+        }
+        after = replace(before, version=secrets.token_hex(8), progress=progress, waiting=waiting)
+        due = min(waiting.values()) + PIECE_WAIT if waiting else time + before.window
+        self._state, is_over = after, self._is_over
+
+        def seal(transaction: LogTransaction) -> None:
+            stored = transaction.states([self._key]).get(self._key, {})
+            if stored.get("version") != before.version:
+                raise StreamMoved
+            taken.settle(transaction)
+            transaction.set_state(self._key, None if is_over else after, due)
+
+        return taken, seal

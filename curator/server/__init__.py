@@ -1,0 +1,1 @@
+"""`curator serve`: the HTTP API and the listeners."""

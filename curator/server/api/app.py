@@ -1,0 +1,70 @@
+"""The HTTP application."""
+
+from collections.abc import Collection
+from importlib import metadata
+
+from fastapi import APIRouter, FastAPI, Response, Security
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
+from fastapi.security import HTTPBearer
+from fastapi_offline import FastAPIOffline
+from prometheus_client import CONTENT_TYPE_LATEST, disable_created_metrics, generate_latest
+
+from curator.model.errors import CuratorError
+from curator.server.api import graph, logs, sending
+from curator.server.api.context import Context, Given
+from curator.server.api.guard import Guard
+from curator.server.api.replies import failure_reply, json_reply
+from curator.server.credentials import Credentials
+
+API = "/api/v1"
+
+_operations = APIRouter(tags=["Operations"])
+
+
+def make_app(context: Context, credentials: Credentials, host_names: Collection[str]) -> FastAPI:
+    disable_created_metrics()  # type: ignore[no-untyped-call]
+    app: FastAPI = FastAPIOffline(
+        title="Curator",
+        summary="Lineage and logs, joined.",
+        version=metadata.version("curator-prov"),
+        openapi_url=f"{API}/openapi.json",
+        docs_url=f"{API}/docs",
+        static_url=f"{API}/docs/static",
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.context = context
+    # These only describe the tokens. The guard checks them.
+    write, read = (
+        [Security(HTTPBearer(scheme_name=name, auto_error=False))]
+        for name in ("WriteToken", "ReadToken")
+    )
+    app.include_router(sending.router, prefix=API, dependencies=write)
+    app.include_router(graph.router, prefix=API, dependencies=read)
+    app.include_router(logs.router, prefix=API, dependencies=read)
+    app.include_router(_operations)
+    for failure in (CuratorError, RequestValidationError):
+        app.add_exception_handler(failure, failure_reply)
+    app.add_middleware(Guard, credentials=credentials, host_names=host_names)
+    return app
+
+
+@_operations.get("/", include_in_schema=False)
+async def start() -> Response:
+    return RedirectResponse(f"{API}/docs")
+
+
+@_operations.head("/healthz", include_in_schema=False)
+@_operations.get("/healthz")
+async def health(context: Given) -> Response:
+    """200 while the store can be written, else 503. It needs no token."""
+    is_up = context.writer.failure is None
+    return json_reply({"status": "ok" if is_up else "store down"}, 200 if is_up else 503)
+
+
+@_operations.get("/metrics", response_class=Response)
+async def metrics(context: Given) -> Response:
+    """For Prometheus. It needs the read token."""
+    return Response(generate_latest(context.metrics.registry), media_type=CONTENT_TYPE_LATEST)

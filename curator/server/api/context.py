@@ -1,0 +1,59 @@
+"""What the routes work with."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from curator.analysis.naming import resolve
+from curator.formats.logs.timestamps import read_moment
+from curator.server import limits
+from curator.server.metrics import Metrics
+from curator.server.refusals import Reason, Refused
+from curator.server.writer import Writer
+from curator.store import Database
+
+
+@dataclass(frozen=True)
+class Context:
+    database: Database
+    writer: Writer
+    metrics: Metrics
+    zone: tzinfo | None
+    queries: asyncio.Semaphore = field(
+        default_factory=lambda: asyncio.Semaphore(limits.QUERIES_AT_ONCE)
+    )
+
+    def time(self, text: str | None) -> int | None:
+        return None if text is None else read_moment(text, self.zone)
+
+    def ids(self, names: list[str], at: str | None) -> list[str]:
+        graph, time = self.database.graph, self.time(at)
+        return list(dict.fromkeys(resolve(graph, name, time).vertex.id for name in names))
+
+
+async def _context(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context
+
+
+Given = Annotated[Context, Depends(_context)]
+
+
+async def _in_turn(context: Given) -> AsyncIterator[Context]:
+    try:
+        async with asyncio.timeout(limits.QUERY_WAIT_SECONDS):
+            await context.queries.acquire()
+    except TimeoutError:
+        raise Refused(Reason.OVERLOADED, "Too many queries are running. Ask again later.") from None
+    try:
+        yield context
+    finally:
+        context.queries.release()
+
+
+# For a route that reads the store. Only a few run at once.
+Reading = Annotated[Context, Depends(_in_turn, scope="function")]

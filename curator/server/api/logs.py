@@ -1,0 +1,126 @@
+"""The routes that read the log."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import APIRouter, Path, Query, Response
+from pydantic import Field
+
+from curator.analysis.lineage_logs import are_linked, logs_of
+from curator.analysis.naming import UnknownName
+from curator.analysis.search import read_pair
+from curator.formats.logs.levels import level_of_word
+from curator.model.errors import BadInput
+from curator.model.event import Event
+from curator.server.api import shapes
+from curator.server.api.context import Context, Reading
+from curator.server.api.graph import UNKNOWN_NAME, AnyNames
+from curator.server.api.paging import Paged, Sized, cursor_at
+from curator.server.api.replies import json_reply
+from curator.store import LogFilter
+
+_PAGE_BYTES = 8 << 20
+_MAX_ID = 2**63 - 1
+_Stored = Annotated[int, msgspec.Meta(ge=-_MAX_ID, le=_MAX_ID)]
+
+router = APIRouter(tags=["Logs"], responses=UNKNOWN_NAME)
+
+
+class Filters(AnyNames):
+    upstream: bool = Field(False, description="The lines of every step that `id` came from.")
+    downstream: bool = Field(False, description="The lines of every step that came from `id`.")
+    level: str | None = Field(None, description="This level and above.")
+    service: list[str] = Field([], max_length=100, description="Or a dotted child of it.")
+    host: list[str] = Field([], description="Any of these.")
+    field: list[str] = Field([], max_length=100, description="`KEY=VALUE`. All must hold.")
+    log: list[str] = Field([], description="Any of these named logs.")
+    since: str | None = Field(None, description="A time, or how long ago, as in `2h`.")
+    until: str | None = None
+    grep: str | None = Field(None, description="Plain text, in any case.")
+    provenance: bool = Field(False, description="Include provenance lines.")
+
+    def where(self, context: Context) -> LogFilter:
+        where = LogFilter(
+            level=(level_of_word(self.level) or self.level) if self.level else None,
+            services=self.service,
+            hosts=self.host,
+            logs=self.log,
+            fields=dict(map(read_pair, self.field)),
+            since=context.time(self.since),
+            until=context.time(self.until),
+            text=self.grep,
+            provenance=self.provenance,
+        )
+        if not self.id:
+            if self.upstream or self.downstream:
+                raise BadInput("`upstream` and `downstream` need an `id` to start from.")
+            return where
+        try:
+            ids = context.ids(self.id, self.at)
+        except UnknownName:
+            if not are_linked(context.database.logs, ids := self.id):
+                raise
+        graph = context.database.graph
+        return logs_of(graph, ids, where, upstream=self.upstream, downstream=self.downstream)
+
+
+class PagedFilters(Paged, Filters):
+    pass
+
+
+class FiltersAfter(Sized, Filters):
+    after: int = Field(ge=0, le=_MAX_ID, description="`last_id` from the reply before.")
+
+
+@router.get("/events", response_model=shapes.Events)
+def events(context: Reading, asked: Annotated[PagedFilters, Query()]) -> Response:
+    """Log events, oldest first. With an `id`, those of that vertex's activities.
+
+    Every page shows the log as it was at the first.
+    """
+    as_of = context.database.logs.last_id()
+    return _page(context, asked.where(context), asked, as_of)
+
+
+@router.get("/events/new", response_model=shapes.NewEvents)
+def new_events(context: Reading, asked: Annotated[FiltersAfter, Query()]) -> Response:
+    """What has committed since, in that order. Poll this to follow the log."""
+    last_id = context.database.logs.last_id()
+    where = replace(asked.where(context), as_of=last_id)
+    page, last = _some(context.database.logs.events_since(asked.after, where), asked.page_size)
+    return json_reply({"events": page, "last_id": last.id if last else last_id})
+
+
+@router.get("/events/{id}", response_model=shapes.Event)
+def event(context: Reading, id: Annotated[int, Path(ge=0, le=_MAX_ID)]) -> Response:
+    """One event, with the lines that continue it."""
+    if not (found := context.database.logs.event(id)):
+        raise UnknownName(f"There is no event {id}.")
+    return json_reply(found.to_dict())
+
+
+@router.get("/rejects", response_model=shapes.Events)
+def rejects(context: Reading, asked: Annotated[Paged, Query()]) -> Response:
+    """The events that were kept but refused. `rejected` is the reason."""
+    return _page(context, LogFilter(only_rejected=True), asked, context.database.logs.last_id())
+
+
+def _page(context: Context, where: LogFilter, asked: Paged, as_of: int) -> Response:
+    if position := asked.position(tuple[_Stored, _Stored, _Stored]):
+        where, as_of = replace(where, after=position[:2]), position[2]
+    page, last = _some(context.database.logs.events(replace(where, as_of=as_of)), asked.page_size)
+    next = cursor_at([last.time, last.id, as_of]) if last else None
+    return json_reply({"events": page, "next": next, "last_id": as_of})
+
+
+def _some(events: Iterator[Event], count: int) -> tuple[list[Any], Event | None]:
+    """A page, encoded; and its last event if more follow."""
+    page, size = [], 0
+    for event in events:
+        page.append(msgspec.Raw(msgspec.json.encode(event.to_dict())))
+        size += len(page[-1])
+        if len(page) == count or size > _PAGE_BYTES:
+            return page, event if next(events, None) else None
+    return page, None

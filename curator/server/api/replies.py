@@ -1,0 +1,45 @@
+"""Replies in JSON, and the one form that every failure takes."""
+
+import msgspec
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.types import Scope
+
+from curator.analysis.naming import UnknownName
+from curator.model.errors import BadInput
+from curator.server.refusals import Reason, Refused
+
+_STATUSES = {
+    Reason.MALFORMED: 400,
+    Reason.CREDENTIALS: 401,
+    Reason.CROSS_SITE: 403,
+    Reason.FOREIGN_HOST: 403,
+    Reason.TOO_LARGE: 413,
+    Reason.FAULT: 500,
+}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+
+
+def json_reply(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, _HEADERS.get(status), "application/json")
+
+
+def peer_of(scope: Scope) -> str:
+    return str((scope.get("client") or ["unknown"])[0])
+
+
+async def failure_reply(request: Request, error: Exception) -> Response:
+    """Whatever may pass is a 503, the one status that every shipper retries."""
+    status, detail = 503, str(error)
+    if isinstance(error, Refused):
+        request.app.state.context.metrics.count_refusal("http", peer_of(request.scope), error)
+        status = _STATUSES.get(error.reason, 503)
+    elif isinstance(error, RequestValidationError):
+        problems = (f"{problem['loc'][1]}: {problem['msg']}." for problem in error.errors())
+        status, detail = 422, " ".join(problems)
+    elif isinstance(error, BadInput | UnknownName):
+        status = 422 if isinstance(error, BadInput) else 404
+    reply = json_reply({"detail": detail}, status)
+    if isinstance(error, Refused) and error.reason is Reason.STALLED:
+        reply.headers["Connection"] = "close"
+    return reply

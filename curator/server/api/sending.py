@@ -1,0 +1,92 @@
+"""`POST /api/v1/events`."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Request, Response
+from starlette.requests import ClientDisconnect
+
+from curator.ingest.deliveries import MAX_TAG_LENGTH, Delivery, receipt_for
+from curator.ingest.paths import GZIP_MAGIC
+from curator.model.limits import MAX_REQUEST_BYTES
+from curator.server import limits
+from curator.server.api import shapes
+from curator.server.api.context import Given
+from curator.server.api.replies import json_reply, peer_of
+from curator.server.arriving import Patience, Spool, gunzip
+from curator.server.refusals import Reason, Refused, too_large
+
+_EXAMPLE = {"tag": "shop", "time": 1772359200.5, "record": {"level": "WARN", "message": "low"}}
+_BODY = {
+    "required": True,
+    "content": {
+        "application/json": {"schema": {"type": "array", "items": {}}, "example": [_EXAMPLE]},
+        "application/x-ndjson": {"schema": {"type": "string"}},
+    },
+}
+
+router = APIRouter(tags=["Send"])
+
+
+@router.post(
+    "/events",
+    response_model=shapes.Accepted,
+    responses=shapes.failures({400: "The body cannot be decompressed.", 413: "It is over 64 MiB."}),
+    openapi_extra={"requestBody": _BODY},
+)
+async def send_events(
+    request: Request,
+    context: Given,
+    tag: Annotated[
+        str | None, Query(max_length=MAX_TAG_LENGTH, description="For items that have none.")
+    ] = None,
+    idempotency_key: Annotated[
+        str | None, Header(description="With the same key and body, a retry adds nothing.")
+    ] = None,
+) -> Response:
+    """Takes NDJSON or a JSON array, gzipped or not, and answers once it is committed.
+
+    An item is `{"tag", "time", "record"}`, or a record alone. A record is an object or a line of
+    text. A bad one is kept, and counted as rejected.
+    """
+    is_compressed = _is_compressed(request)
+    peer = peer_of(request.scope)
+
+    def unpack(data: bytes) -> Delivery:
+        if is_compressed:
+            data = gunzip(data)
+        elif data.startswith(GZIP_MAGIC):
+            raise Refused(Reason.MALFORMED, "The body is gzip. Add `Content-Encoding: gzip`.")
+        receipt = receipt_for(idempotency_key.encode(), tag, data) if idempotency_key else None
+        return Delivery("http", data, tag or None, peer, str(request.client), receipt)
+
+    with Spool() as body:
+        await _receive(request, body)
+        async with context.writer.turn(limits.QUEUE_WAIT_SECONDS):
+            committed = context.writer.submit(await asyncio.to_thread(unpack, body.take()))
+    outcome = await committed
+    if outcome.failure:
+        raise Refused(Reason.STORE_DOWN if outcome.is_temporary else Reason.FAULT, outcome.failure)
+    return json_reply(
+        asdict(outcome.counts) | ({"duplicate": True} if outcome.was_duplicate else {})
+    )
+
+
+def _is_compressed(request: Request) -> bool:
+    encoding = request.headers.get("content-encoding", "").lower()
+    if encoding not in ("", "identity", "gzip", "x-gzip"):
+        raise Refused(Reason.MALFORMED, "The only Content-Encoding that is read is gzip.")
+    return encoding.endswith("gzip")
+
+
+async def _receive(request: Request, body: Spool) -> None:
+    if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
+        raise too_large()
+    blocks, patience = request.stream(), Patience()
+    with suppress(ClientDisconnect):
+        while block := await patience.wait(anext(blocks, b"")):
+            body.add(block)
+        return
+    raise Refused(Reason.MALFORMED, "It closed in the middle of a request.")

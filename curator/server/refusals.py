@@ -1,0 +1,31 @@
+"""Why a request or a connection is turned away."""
+
+from enum import StrEnum
+
+from curator.model.errors import CuratorError
+from curator.model.limits import MAX_REQUEST_BYTES
+
+
+class Reason(StrEnum):
+    CREDENTIALS = "credentials"
+    CROSS_SITE = "cross_site"
+    FAULT = "fault"
+    FOREIGN_HOST = "foreign_host"
+    MALFORMED = "malformed"
+    OVERLOADED = "overloaded"
+    STALLED = "stalled"
+    STORE_DOWN = "store_down"
+    TOO_LARGE = "too_large"
+
+
+class Refused(CuratorError):
+    """The message goes to the client and into the server's log, so it quotes no secret."""
+
+    def __init__(self, reason: Reason, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def too_large() -> Refused:
+    limit = MAX_REQUEST_BYTES >> 20
+    return Refused(Reason.TOO_LARGE, f"The message is over {limit} MiB. Send it in smaller parts.")

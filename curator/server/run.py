@@ -1,0 +1,141 @@
+"""Starts the server's parts, and stops them in the order that loses nothing."""
+
+import asyncio
+import logging
+import resource
+import signal
+import socket
+import ssl
+import sys
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+
+import uvicorn
+
+from curator.server import limits
+from curator.server.api.app import make_app
+from curator.server.api.context import Context
+from curator.server.connections import Connections
+from curator.server.credentials import Credentials
+from curator.server.forward import ForwardSession
+from curator.server.http_protocol import limited_http
+from curator.server.listener import Listener
+from curator.server.metrics import Metrics
+from curator.server.own_log import log_to_stderr
+from curator.server.ports import Ports
+from curator.server.tcp import TcpSession
+from curator.server.writer import Writer
+from curator.server.writer_messages import Setup
+from curator.store import connect
+
+# Longer than a shipper's usual pause, and shorter than a stall.
+_KEEP_ALIVE_SECONDS = 20
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Server:
+    setup: Setup
+    ports: Ports
+    credentials: Credentials
+    tls: ssl.SSLContext | None = None
+    # The names, besides its own, by which clients with no token may call it.
+    host_names: Collection[str] = ()
+
+    def run(self, on_ready: Callable[[dict[str, int]], None]) -> None:
+        """Until SIGTERM or Ctrl-C. `on_ready` gets the port of each protocol."""
+        log_to_stderr()
+        _allow_more_files()
+        sys.setswitchinterval(0.001)  # so that a busy query thread does not hold up the loop
+        with ExitStack() as closing:
+            sockets = self.ports.bind(closing)
+            asyncio.run(self._serve(sockets, closing, on_ready))
+
+    async def _serve(
+        self,
+        sockets: dict[str, socket.socket],
+        closing: ExitStack,
+        on_ready: Callable[[dict[str, int]], None],
+    ) -> None:
+        database = closing.enter_context(connect(self.setup.db, self.setup.graph))
+        metrics = Metrics()
+        writer = await Writer.start(self.setup, metrics)
+        writing = asyncio.create_task(writer.run())
+        stopping = _on_signals()
+        writing.add_done_callback(lambda _: stopping.set())
+        listeners = await self._listen(sockets, writer, metrics)
+        http = self._http(Context(database, writer, metrics, self.setup.zone))
+        serving = asyncio.create_task(http.serve([sockets["http"]]))
+        serving.add_done_callback(lambda _: stopping.set())
+        on_ready({protocol: bound.getsockname()[1] for protocol, bound in sockets.items()})
+        await stopping.wait()
+        log.info("Stopping, once what was accepted is committed.")
+        http.should_exit = True
+        await asyncio.gather(serving, *(listener.stop() for listener in listeners))
+        writer.finish()
+        await writing
+
+    async def _listen(
+        self, sockets: dict[str, socket.socket], writer: Writer, metrics: Metrics
+    ) -> list[Listener]:
+        key, listeners = self.credentials.forward_key, []
+        for protocol, serve in (
+            ("forward", lambda connection: ForwardSession(writer, key, connection).run()),
+            ("tcp", lambda connection: TcpSession(writer, connection).run()),
+        ):
+            if protocol in sockets:
+                listeners.append(Listener(Connections(protocol, metrics), serve))
+                await listeners[-1].start(sockets[protocol], self.tls)
+        return listeners
+
+    def _http(self, context: Context) -> uvicorn.Server:
+        config = uvicorn.Config(
+            make_app(context, self.credentials, {self.ports.host, *self.host_names}),
+            http=limited_http(Connections("http", context.metrics)),
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            backlog=socket.SOMAXCONN,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=round(limits.STOP_SECONDS),
+        )
+        config.load()
+        config.ssl = self.tls
+        return _Http(config)
+
+
+class _Http(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn would raise the signal again as it ends, before the writer has finished."""
+        yield
+
+
+def _on_signals() -> asyncio.Event:
+    """Set by the first signal. A second ends the program at once."""
+    loop, received = asyncio.get_running_loop(), asyncio.Event()
+    numbers = signal.SIGINT, signal.SIGTERM
+
+    def receive() -> None:
+        received.set()
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+    for number in numbers:
+        loop.add_signal_handler(number, receive)
+    return received
+
+
+def _allow_more_files() -> None:
+    """The usual 1,024 would run out before the limit on connections is reached."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 8 * limits.CONNECTIONS_A_PORT
+    if 0 <= soft < wanted:
+        with suppress(OSError, ValueError):
+            most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
