@@ -83,6 +83,7 @@ class Display:
                 paint(f"[{self._activity_label(event.activity)}]", "cyan")
                 if event.activity
                 else "",
+                paint("(continued)", "dim") if event.continues else "",
                 paint(first),
                 paint(f"(rejected: {event.rejected})", "red") if event.rejected else "",
             ]

@@ -5,14 +5,18 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from curator.cli.options import Db, GraphUrl, Json, Layouts, Zone, open_store, reading_options
+from curator.cli.stopping import stop_requests
 from curator.cli.terminal import counted, print_json, say
 from curator.ingest import files
 from curator.ingest.file_reader import Report
+from curator.ingest.following import follow_files
+from curator.ingest.paths import is_pipe
 from curator.ingest.pipeline import Counts
 
 
@@ -21,6 +25,12 @@ def ingest(
         list[str],
         typer.Argument(metavar="FILE", help="Log files, .gz files or folders. - is stdin."),
     ],
+    follow: Annotated[
+        bool,
+        typer.Option(
+            "--follow", "-f", help="Keep reading as files grow, rotate and appear, until stopped."
+        ),
+    ] = False,
     layout: Layouts = None,
     timezone: Zone = None,
     db: Db = None,
@@ -29,6 +39,17 @@ def ingest(
 ) -> None:
     """Read log files into the store. What was read before is not added again."""
     layouts, zone = reading_options(layout, timezone)
+    # A pipe is followed in any case.
+    if follow and not all(map(is_pipe, paths)):
+        if any(map(is_pipe, paths)):
+            raise typer.BadParameter("Follow files and read a pipe in separate runs.")
+        with open_store(db, graph, create=True) as database, stop_requests() as stopping:
+            started = time.monotonic()
+            say("Following. Ctrl-C stops it, and the same command goes on from there.", "dim")
+            warn = partial(say, style="yellow")
+            report = follow_files(database, paths, layouts, zone, stopping, warn)
+        summarise(report, time.monotonic() - started, as_json)
+        return
     inputs = files.find_inputs(paths)
     if inputs.failures and not (inputs.files or inputs.has_stdin):
         fail_with(inputs.failures)

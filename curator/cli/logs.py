@@ -1,13 +1,16 @@
 """`logs` and `rejects`."""
 
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Annotated
 
 import typer
 
+from curator.analysis.following import follow_events
 from curator.analysis.lineage_logs import are_linked, logs_of
 from curator.analysis.naming import UnknownName
 from curator.cli.display import Display
@@ -71,6 +74,9 @@ def logs(
     provenance: Annotated[
         bool, typer.Option("--provenance", help="Show provenance lines too.")
     ] = False,
+    follow: Annotated[
+        bool, typer.Option("--follow", "-f", help="Then show events as they commit, until stopped.")
+    ] = False,
     limit: Limit = 0,
     at: At = None,
     db: Db = None,
@@ -97,10 +103,33 @@ def logs(
             provenance=provenance,
         )
     with open_store(db, graph) as database:
-        if names:
-            ids = _resolve_for_logs(database, names, at)
-            where = logs_of(database.graph, ids, where, upstream=upstream, downstream=downstream)
-        print_events(database, where, limit, as_json)
+        ids = _resolve_for_logs(database, names, at) if names else []
+
+        def current() -> LogFilter:
+            if not names:
+                return where
+            return logs_of(database.graph, ids, where, upstream=upstream, downstream=downstream)
+
+        if follow:
+            _print_as_they_come(database, current, limit, as_json)
+        else:
+            print_events(database, current(), limit, as_json)
+
+
+def _print_as_they_come(
+    database: Database, current: Callable[[], LogFilter], limit: int, as_json: bool
+) -> None:
+    def pause(seconds: float) -> None:
+        sys.stdout.flush()
+        time.sleep(seconds)
+
+    events = _first(limit, follow_events(database.logs, current, pause))
+    with suppress(KeyboardInterrupt):
+        if as_json:
+            _print_json_lines(events)
+        else:
+            for line in Display(database.graph).events(events):
+                print(line)
 
 
 def print_events(database: Database, where: LogFilter, limit: int, as_json: bool) -> None:

@@ -27,6 +27,7 @@ from curator.model.times import SECOND, now
 from curator.store.log_store import LogTransaction
 
 _READ_BYTES = 64 << 10
+_TAIL_BYTES = 1024
 _IDLE_SECONDS = 0.2
 _MAX_WAIT = SECOND
 
@@ -50,12 +51,13 @@ class FileReader:
     def __init__(
         self,
         pipeline: Pipeline,
+        report: Report,
         raw: BufferedReader,
         path: Path | None,
         layouts: Sequence[Layout],
         zone: tzinfo | None,
     ) -> None:
-        self._pipeline = pipeline
+        self._pipeline, self._report = pipeline, report
         logs = pipeline.database.logs
         self._raw = raw
         self._file = decompressed(raw)
@@ -67,12 +69,20 @@ class FileReader:
         start = self._positions.start if self._positions else Position()
         written = os.fstat(raw.fileno()).st_mtime_ns // 1000 if is_file else now()
         self._service = _service_of(self._origin) if path and is_file else None
-        self._parser = LineParser(layouts, TimeReader(zone, written))
+        self._times = TimeReader(zone, written)
+        self._parser = LineParser(layouts, self._times)
         self._clock = Clock(written, start.last_time)
         self._splitter = LineSplitter(start.rest)
         self._last_line = start.last_line
         self._submitted = now()
         self._replaced: list[int] = []
+        # In all, and since the last batch.
+        self._bytes_read = self._new_bytes = self._new_lines = 0
+        self._is_stale = bool(self._positions and self._positions.is_stale_copy)
+        # The last bytes read of a plain file. If they change, it has been truncated.
+        is_plain = self._positions and self._file is raw and not self._is_stale
+        self._tail = self._read_tail() if is_plain else None
+        self.was_truncated = False
         # A split line can span a rotation, so its pieces are also kept under the log's name.
         self._pieces_key = f"pieces:{unrotated(shown)}" if shown else None
         if self._pieces_key and not start.offset:
@@ -80,38 +90,99 @@ class FileReader:
             start.progress.unfinished = msgspec.convert(inherited, dict[str, Unfinished])
         self._resume_from(start.progress)
 
-    def read(self, report: Report, on_read: Callable[[int], None]) -> None:
-        reported = size = lines = 0
-        is_unchanged = bool(self._positions and self._positions.offset)
+    @property
+    def is_known(self) -> bool:
+        """Whether it begins with something that has been read."""
+        return bool(self._positions and self._positions.start.offset)
+
+    @property
+    def can_be_followed(self) -> bool:
+        return self._tail is not None and not self.lacks_first_line
+
+    @property
+    def lacks_first_line(self) -> bool:
+        return bool(self._positions and not self._positions.has_head)
+
+    def read(self, on_read: Callable[[int], None] = lambda _bytes: None) -> None:
+        """All that is there, as if the file were complete."""
+        self._read(on_read, None)
+        self.finish()
+        self._report.files += 1
+        self._report.unchanged_files += self.is_known and not self._bytes_read
+
+    def catch_up(self, max_bytes: int) -> int:
+        """Commit the whole lines that have been added. Returns how many bytes were read."""
+        written = os.fstat(self._raw.fileno()).st_mtime_ns // 1000
+        self._clock.fallback = self._times.written = written
+        before = self._bytes_read
+        self._read(lambda _bytes: None, before + max_bytes)
+        if self._new_bytes:
+            self._submit(is_passing=True)
+        self._flush()
+        return self._bytes_read - before
+
+    def finish(self) -> None:
+        """Store what is unfinished too. If the rest comes, the whole replaces it."""
+        unfinished = self._progress.unfinished.values()
+        is_due = self._new_bytes or any(line.stand_in is None for line in unfinished)
+        if is_due and not self._is_stale:
+            self._assembler.stand_in_for_unfinished()
+            self._submit()
+        if (data := self._splitter.rest) and not self._is_stale:
+            self._splitter.rest = b""
+            self._last_line = LastLine(data, [], self._assembler.snapshot())
+            self._assembler.add_line(self._splitter.decode(data))
+            self._assembler.stand_in_for_unfinished()
+            self._submit(self._last_line)
+        self._flush()
+
+    def _read(self, on_read: Callable[[int], None], until: int | None) -> None:
+        reported = 0
         try:
-            while data := self._file.read1(_READ_BYTES):
-                is_unchanged = False
-                size += len(data)
-                lines += self._add(data)
-                if (is_idle := self._is_idle()) or size >= BATCH_BYTES or lines >= BATCH_LINES:
+            while (until is None or self._bytes_read < until) and (data := self._next_block()):
+                self._add(data)
+                is_full = self._new_bytes >= BATCH_BYTES or self._new_lines >= BATCH_LINES
+                if (is_idle := self._is_idle()) or is_full:
                     self._submit()
-                    size = lines = 0
                 if is_idle:
-                    self._pipeline.flush()
-                done = self._raw.tell() if self._positions else reported + len(data)
+                    self._flush()
+                done = self._raw.tell() if self._positions else self._bytes_read
                 on_read(done - reported)
                 reported = done
-            self._finish(has_new_lines=size > 0)
         except (OSError, EOFError, zlib.error):
-            self._submit()  # what came before the damage is good
-            self._pipeline.flush()
+            if self._new_bytes:
+                self._submit()  # what came before the damage is good
+            self._flush()
             raise
+
+    def _next_block(self) -> bytes:
+        if self._is_stale or self.was_truncated:
+            return b""
+        data = self._file.read1(_READ_BYTES)
+        if self._tail is not None:
+            # Checked after the read, so that no block of the new content can slip through.
+            self.was_truncated = self._tail != self._read_tail()
+            self._tail = (self._tail + data[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+        return b"" if self.was_truncated else data
+
+    def _read_tail(self) -> bytes:
+        assert self._positions
+        size = min(end := self._positions.offset, _TAIL_BYTES)
+        return os.pread(self._raw.fileno(), size, end - size)
+
+    def _flush(self) -> None:
         self._pipeline.flush()
-        report.files += 1
-        report.unchanged_files += is_unchanged
-        report.lines_not_in_utf8 += self._splitter.lines_not_in_utf8
-        report.unread_times += self._parser.unread_times
+        self._report.lines_not_in_utf8 += self._splitter.lines_not_in_utf8
+        self._report.unread_times += self._parser.unread_times
+        self._splitter.lines_not_in_utf8 = self._parser.unread_times = 0
 
     def _resume_from(self, progress: Progress) -> None:
         self._progress = progress
         self._assembler = Assembler(self._parser, self._origin, self._service, progress)
 
-    def _add(self, data: bytes) -> int:
+    def _add(self, data: bytes) -> None:
+        self._bytes_read += len(data)
+        self._new_bytes += len(data)
         if self._positions:
             self._positions.advance(data)
         if last_line := self._last_line:
@@ -125,7 +196,7 @@ class FileReader:
         lines = self._splitter.split(data)
         for line in lines:
             self._assembler.add_line(line)
-        return len(lines)
+        self._new_lines += len(lines)
 
     def _is_idle(self) -> bool:
         """Whether a pipe has paused or only trickles, and so should not wait for a full batch."""
@@ -136,20 +207,8 @@ class FileReader:
             return True
         return os.name == "posix" and not select.select([self._raw], [], [], _IDLE_SECONDS)[0]
 
-    def _finish(self, has_new_lines: bool) -> None:
-        unfinished = self._progress.unfinished.values()
-        if has_new_lines or any(line.stand_in is None for line in unfinished):
-            self._assembler.stand_in_for_unfinished()
-            self._submit()
-        if data := self._splitter.rest:
-            self._splitter.rest = b""
-            last_line = LastLine(data, [], self._assembler.snapshot())
-            self._assembler.add_line(self._splitter.decode(data))
-            self._assembler.stand_in_for_unfinished()
-            self._submit(last_line)
-
-    def _submit(self, last_line: LastLine | None = None) -> None:
-        self._submitted = now()
+    def _submit(self, last_line: LastLine | None = None, is_passing: bool = False) -> None:
+        self._submitted, self._new_bytes, self._new_lines = now(), 0, 0
         taken, progress = self._assembler.take(), self._assembler.snapshot()
         self._clock.stamp(taken.events)
         position = Position(
@@ -158,7 +217,7 @@ class FileReader:
             rest=self._splitter.rest,
             last_line=last_line,
         )
-        receipt = self._positions and self._positions.receipt(position)
+        keep_receipt = self._positions and self._positions.mark(position, is_passing)
         replaced, self._replaced = self._replaced, []
 
         def seal(transaction: LogTransaction) -> None:
@@ -168,8 +227,8 @@ class FileReader:
                 last_line.events = [event.id for event in taken.events if event.id]
             if self._pieces_key:
                 transaction.set_state(self._pieces_key, progress.unfinished or None)
-            if receipt:
-                transaction.keep_receipt(receipt)
+            if keep_receipt:
+                keep_receipt(transaction)
 
         self._pipeline.submit(Batch(taken.events, seal, taken.link))
 

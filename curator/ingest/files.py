@@ -69,21 +69,21 @@ def ingest(
     """A file that cannot be read is listed in the report, and does not stop the others."""
     with Pipeline(database) as pipeline:
         report = Report(pipeline.counts, failures=list(inputs.failures))
-        make_reader = partial(FileReader, pipeline, layouts=layouts, zone=zone)
+        make_reader = partial(FileReader, pipeline, report, layouts=layouts, zone=zone)
         for path in [*inputs.files, *([None] if inputs.has_stdin else [])]:
             try:
-                with _open(path) as raw:
-                    while not _read_alone(make_reader(raw, path), report, on_read):
+                with open_log(path) as raw:
+                    while not _read_alone(make_reader(raw, path), on_read):
                         raw.seek(0)
             except READ_ERRORS as error:
                 report.failures.append(failure(path or "standard input", error))
     return report
 
 
-def _read_alone(reader: FileReader, report: Report, on_read: Callable[[int], None]) -> bool:
+def _read_alone(reader: FileReader, on_read: Callable[[int], None]) -> bool:
     """False if another run got ahead in the same file, so that this one has to catch up."""
     try:
-        reader.read(report, on_read)
+        reader.read(on_read)
     except DuplicateReceipt:
         return False
     return True
@@ -95,7 +95,7 @@ def failure(path: object, error: Exception) -> str:
     return f"{path}: {getattr(error, 'strerror', None) or error}."
 
 
-def _open(path: Path | None) -> BufferedReader:
+def open_log(path: Path | None) -> BufferedReader:
     if path is None:
         return os.fdopen(sys.stdin.fileno(), "rb", closefd=False)
     refuse_packed(path)

@@ -26,6 +26,10 @@ def files_in(folder: Path, failures: list[OSError]) -> Iterator[Path]:
         yield from filter(Path.is_file, paths)
 
 
+def is_pipe(given: str) -> bool:
+    return given == STDIN or Path(given).is_fifo() or Path(given).is_char_device()
+
+
 def age_order(path: Path) -> tuple[float, Path]:
     """Oldest first, so that a rotated file comes before the one that follows it."""
     try:
@@ -41,6 +45,10 @@ def shown_path(path: Path) -> str:
 def unrotated(path: str) -> str:
     """`app.log.2.gz` and `app.log-20260301` give `app.log`."""
     return _rotation_suffix.sub("", path)
+
+
+def is_rotation_of(path: str | None, log: str | None) -> bool:
+    return bool(path and log and path.startswith(log) and _rotation_suffix.match(path, len(log)))
 
 
 def is_another_file(earlier_path: str, path: str) -> bool:

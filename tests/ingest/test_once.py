@@ -161,7 +161,9 @@ def test_kills_at_random_moments_lose_and_double_nothing(graph):
                 time.sleep(moments.random() * 0.3)
                 run.kill()
                 # The worker shares this pipe, so this also shows that it has ended quietly.
-                assert run.communicate(timeout=60)[1] == b""
+                said = run.communicate(timeout=60)[1]
+            # A kill may come after the last commit.
+            assert not said or said.startswith(b"1 file had been read before")
             if run.returncode == 0:
                 break
             kills += 1
