@@ -1,0 +1,96 @@
+# frozen_string_literal: true
+
+module CuratorProv
+  # Tells what each record is to Curator:
+  #
+  #   :provenance  a provenance line, or a piece of one
+  #   :mixed       holds the marker, and something else that a reader may need
+  #   :linked      logged inside an activity, or possibly part of such an event
+  #   :other
+  #
+  # A later piece or a line of a stack trace shows no sign, so the record before it decides.
+  class Classifier
+    FORWARDED = {
+      "all" => nil,
+      "linked" => %i[provenance mixed linked],
+      "provenance" => %i[provenance mixed]
+    }.freeze
+
+    MESSAGE_KEYS = %w[message msg log event body MESSAGE @message short_message].freeze
+    LEVEL_KEYS = %w[levelname level severity severity_text log.level lvl level_name @level].freeze
+    SOURCE_KEYS = %w[host hostname container_id stream source path file tailed_path].freeze
+    MAX_SOURCES = 10_000
+    # Docker replaces a character that it splits, which adds a few.
+    DOCKER_PIECE_BYTES = (16_384...16_400).freeze
+
+    MARKER = "@prov: "
+    LINE = /\G@prov: +(?:[\w.-]+=[^ ]* +){0,32}\{/.freeze
+    LINK = /\[prov=|prov_activity\\?"?[:=] ?(?!null|None| )/.freeze
+    # What a container runtime puts first, if the shipper has not parsed it.
+    RUNTIME = /\A(?:\d{4}-\S{14,36} (?<stream>stdout|stderr) (?<tag>[PF]) |(?<docker>\{"log":"))/.freeze
+    HEADER = /\A\{|\A(?!\s).{0,40}(?:\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|CRITICAL|FATAL)\b)/.freeze
+
+    Before = Struct.new(:kind, :was_piece)
+
+    def initialize
+      @before = {}
+      @lock = Mutex.new
+    end
+
+    def forwards?(choice, tag, record)
+      kinds = FORWARDED.fetch(choice)
+      kinds.nil? || kinds.include?(kind_of(tag, record))
+    end
+
+    def kind_of(tag, record)
+      record = { "message" => record } unless record.is_a?(Hash)
+      whole = record.values_at(*MESSAGE_KEYS).find { |value| value.is_a?(String) }.to_s.b
+      runtime = RUNTIME.match(whole)
+      text = runtime ? runtime.post_match : whole
+      is_piece = piece?(record, text, runtime)
+      source = source_of(tag, record, runtime)
+      @lock.synchronize do
+        kind = decide(record, text, is_piece, @before.delete(source))
+        @before[source] = Before.new(kind, is_piece) if is_piece || kind == :linked
+        @before.shift if @before.size > MAX_SOURCES
+        kind
+      end
+    end
+
+    private
+
+    def decide(record, text, is_piece, before)
+      return before.kind if before&.was_piece
+
+      is_structured = LEVEL_KEYS.any? { |key| record.key?(key) }
+      if (marker = text.index(MARKER))
+        provenance?(text, marker, is_structured) ? :provenance : :mixed
+      # The link ends the line, so a first piece cannot show that it has none.
+      elsif is_piece || record["prov_activity"] || LINK.match?(text)
+        :linked
+      else
+        before && !is_structured && !HEADER.match?(text) ? :linked : :other
+      end
+    end
+
+    def provenance?(text, marker, is_structured)
+      LINE.match?(text, marker) && (marker.zero? || !is_structured) && !text.chomp.include?("\n")
+    end
+
+    def piece?(record, text, runtime)
+      return runtime[:tag] == "P" if runtime && runtime[:tag]
+      return text.bytesize > DOCKER_PIECE_BYTES.begin && !text.include?('\n","stream"') if runtime
+      return record["partial_last"] == "false" if record.key?("partial_last")
+
+      mark = record["logtag"] || record["_p"]
+      return mark == "P" if mark
+
+      record.key?("stream") && DOCKER_PIECE_BYTES.cover?(text.bytesize) && !text.end_with?("\n")
+    end
+
+    def source_of(tag, record, runtime)
+      file = record["log"]["file"] if record["log"].is_a?(Hash) # Logstash's ECS field
+      [tag, runtime && runtime[:stream], file, *record.values_at(*SOURCE_KEYS)].hash
+    end
+  end
+end
