@@ -8,11 +8,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import ingesting, traversing, writing
+from benchmarks import ingesting, serving, traversing, writing
+
+PARTS = {"write": writing, "ingest": ingesting, "traverse": traversing, "serve": serving}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--records", type=int, default=1_000_000, help="how many to ingest")
-records = parser.parse_args().records
+parser.add_argument("parts", nargs="*", help=f"which to run, of {', '.join(PARTS)}")
+arguments = parser.parse_args()
+if unknown := set(arguments.parts) - PARTS.keys():
+    parser.error(f"no such part: {', '.join(unknown)}")
+# The later parts read the log and the store that ingest makes.
+chosen = {"ingest", *(arguments.parts or PARTS)}
 
 print(
     f"{os.cpu_count()} cores ({platform.machine()}), Python {platform.python_version()}, "
@@ -21,8 +28,8 @@ print(
 print("| Work | Curator | Floor | Ratio | Target |\n|---|---|---|---|---|")
 missed = False
 with tempfile.TemporaryDirectory() as name:
-    for measure in (writing.measure, ingesting.measure, traversing.measure):
-        for result in measure(Path(name), records):
+    for part in (part for part in PARTS if part in chosen):
+        for result in PARTS[part].measure(Path(name), arguments.records):
             print(result.row(), flush=True)
             missed |= result.is_missed
 sys.exit(missed)
