@@ -3,21 +3,26 @@
 import asyncio
 import itertools
 import json
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import msgpack
 
 from benchmarks.results import Result
 from benchmarks.server import Server, serving
 
+_ROUNDS = 3
 _SENDERS = 8
 _REQUEST_LINES = 1000
-_OVERLOAD_SECONDS = 20
+_OVERLOAD_SECONDS = 30
 _PACED_LINES = 200
 _PROBE_GAP_SECONDS = 0.05
 _TIME = 1_772_359_200
@@ -25,32 +30,62 @@ _TIME = 1_772_359_200
 Send = Callable[[bytes, int, object], Awaitable[int]]
 
 
-def measure(folder: Path, _records: int) -> Iterator[Result]:
-    log = folder / "service.log"
-    lines = log.read_text().splitlines()
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "curator", "ingest", log, "--json", "--db", folder / "file.db"]
-    records = json.loads(subprocess.check_output(command))["records"]
-    file_seconds = time.perf_counter() - started
-    for name, pack in (("HTTP", _as_json), ("Forward", _as_entries)):
-        bodies = _bodies(lines, _REQUEST_LINES, pack)
-        started = time.perf_counter()
-        with serving(folder / f"{name}.db") as server:
-            send = server.post if name == "HTTP" else server.forward
-            _, peak = asyncio.run(_with_peak(server, _send_all(send, bodies)))
-            seconds = time.perf_counter() - started
-            _check_holds(server, len(lines))
-            work = f"The same records over {name}, against the file"
-            yield Result(work, "records/s", records / seconds, records / file_seconds, at_least=0.8)
-            gap = file_seconds / len(bodies) / 10
-            times, overloaded = asyncio.run(_with_peak(server, _overload(send, bodies, gap)))
-            work = f"Memory with {10 * times:.0f}x that offered over {name}, against 1x"
-            yield Result(work, "MB", overloaded, peak, at_most=1.25)
-    with serving(folder / "paced.db") as server:
-        bodies = _bodies(lines, _PACED_LINES, _as_json)
-        waits = asyncio.run(_probe_under_load(server, bodies, 2 * file_seconds / len(bodies)))
+def measure(folder: Path, records: int) -> Iterator[Result]:
+    lines = (folder / "service.log").read_text().splitlines()
+    bodies = {name: _bodies(lines, _REQUEST_LINES, pack) for name, pack in _PROTOCOLS.items()}
+    # They take turns, so that a slow minute of the machine costs each the same.
+    times: dict[str, list[float]] = {name: [] for name in ("file", *bodies)}
+    for _ in range(_ROUNDS):
+        times["file"].append(_ingest(folder / "service.log") - _ingest(Path(os.devnull)))
+        for name in bodies:
+            with _new_store() as store, serving(store) as server:
+                started = time.perf_counter()
+                asyncio.run(_send_all(_sender(server, name), bodies[name]))
+                times[name].append(time.perf_counter() - started)
+                _check_holds(server, len(lines))
+    seconds = {name: statistics.median(each) for name, each in times.items()}
+    for name in bodies:
+        rates = records / seconds[name], records / seconds["file"]
+        yield Result(
+            f"The records over {name}, against the file", "records/s", *rates, at_least=0.8
+        )
+    for name in bodies:
+        yield from _memory(name, bodies[name], seconds["file"])
+    paced = _bodies(lines, _PACED_LINES, _as_json)
+    with _new_store() as store, serving(store) as server:
+        waits = asyncio.run(_probe_under_load(server, paced, 2 * seconds["file"] / len(paced)))
     slow = statistics.quantiles(waits, n=20)[-1] * 1000
     yield Result("From sent to queried, at half the file's rate (p95)", "ms", slow, at_most=250)
+
+
+def _memory(name: str, bodies: list[bytes], file_seconds: float) -> Iterator[Result]:
+    with _new_store() as store, serving(store) as server:
+        send = _sender(server, name)
+        _, usual = asyncio.run(_with_memory(server, _send_all(send, bodies)))
+        overload = _overload(send, bodies, file_seconds / len(bodies) / 10)
+        share, samples = asyncio.run(_with_memory(server, overload))
+    work = f"Memory with {10 * share:.0f}x the file's rate offered over {name}"
+    early, late = samples[: len(samples) // 2], samples[len(samples) // 2 :]
+    yield Result(f"{work}, late against early", "MB", max(late), max(early), at_most=1.1)
+    yield Result(f"{work}, against no overload", "MB", max(samples), max(usual))
+
+
+@contextmanager
+def _new_store() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder, "curator.db")
+
+
+def _ingest(log: Path) -> float:
+    with _new_store() as store:
+        started = time.perf_counter()
+        command = [sys.executable, "-m", "curator", "ingest", log, "--json", "--db", store]
+        subprocess.check_output(command)
+        return time.perf_counter() - started
+
+
+def _sender(server: Server, protocol: str) -> Send:
+    return server.post if protocol == "HTTP" else server.forward
 
 
 def _as_json(line: str) -> bytes:
@@ -59,6 +94,9 @@ def _as_json(line: str) -> bytes:
 
 def _as_entries(line: str) -> bytes:
     return msgpack.packb([_TIME, {"message": line}])
+
+
+_PROTOCOLS = {"HTTP": _as_json, "Forward": _as_entries}
 
 
 def _bodies(lines: list[str], size: int, pack: Callable[[str], bytes]) -> list[bytes]:
@@ -71,12 +109,12 @@ def _check_holds(server: Server, events: int) -> None:
         raise RuntimeError(f"expected {events} provenance lines, but the server says {stats!r}")
 
 
-async def _with_peak(server: Server, work: Awaitable[float | None]) -> tuple[float | None, float]:
-    task, peak = asyncio.ensure_future(work), 0.0
+async def _with_memory(server: Server, work: Awaitable[Any]) -> tuple[Any, list[float]]:
+    task, samples = asyncio.ensure_future(work), []
     while not task.done():
         await asyncio.wait([task], timeout=0.25)
-        peak = max(peak, server.megabytes())
-    return task.result(), peak
+        samples.append(server.megabytes())
+    return task.result(), samples
 
 
 async def _send_all(send: Send, bodies: list[bytes]) -> None:

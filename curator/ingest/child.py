@@ -6,6 +6,7 @@ import sys
 from typing import IO
 
 HEADER_BYTES = 8
+PIPE_BYTES = 1 << 20
 
 
 def command(module: str) -> list[str]:

@@ -6,7 +6,7 @@ import math
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import msgpack
 
@@ -47,7 +47,8 @@ def receipt_for(name: bytes, tag: str | None, data: bytes) -> str:
     return f"delivery:{digest.hexdigest()[:40]}"
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True)
+class Entry:
     tag: str | None
     time: int | None
     record: dict[str, Any]

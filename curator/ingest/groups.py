@@ -1,5 +1,6 @@
 """Parts of many deliveries, as one batch for the pipeline."""
 
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 
@@ -50,16 +51,18 @@ class Group:
     def add(self, delivery: Delivery, start: int) -> Part:
         """Take the rest of the delivery, or as much as fills a batch."""
         end, count, firsts = start, 0, dict[Stream, int]()
+        last_sender = stream = None
         while end < min(len(delivery.data), start + BATCH_BYTES) and count < BATCH_LINES:
             entries, end = read_block(delivery, end, self._times)
             count += len(entries)
             for entry in entries:
                 parsed = self._parse(entry)
-                source = Source.of(delivery, entry.tag, parsed.event)
-                if (stream := self._by_source.get(source)) is None:
-                    stream = self._by_source[source] = self._stream(source.key, source)
-                if stream not in firsts:
-                    firsts[stream] = stream.assembler.count
+                # Neighbours mostly differ in their text and time alone.
+                sender = entry.tag, parsed.event.host, parsed.event.fields
+                if stream is None or sender != last_sender:
+                    last_sender = entry.tag, parsed.event.host, dict(parsed.event.fields)
+                    stream = self._stream_of(Source.of(delivery, entry.tag, parsed.event))
+                    firsts.setdefault(stream, stream.assembler.count)
                 stream.assembler.add_record(parsed, entry.size)
         spans = {stream: range(first, stream.assembler.count) for stream, first in firsts.items()}
         self._parts.append(Part(delivery.receipt, start, end, spans=spans))
@@ -85,6 +88,8 @@ class Group:
         def seal(transaction: LogTransaction) -> None:
             for _, seal_stream in takes.values():
                 seal_stream(transaction)
+            batch = sealed()
+            assert batch
             for part in self._parts:
                 for stream, span in part.spans.items():
                     at = offsets[stream]
@@ -95,8 +100,10 @@ class Group:
                         Receipt(part.receipt, part.start, data, now() + WINDOW)
                     )
 
-        batch = Batch(events, seal, prepare, done=done)
-        return batch
+        made = Batch(events, seal, prepare, done=done)
+        # A cycle would keep every batch in memory until the collector's next full pass.
+        sealed = weakref.ref(made)
+        return made
 
     def _parse(self, entry: Entry) -> Parsed:
         if entry.problem:
@@ -107,6 +114,11 @@ class Group:
         if parsed.event.time is None:
             parsed.event.time = entry.time
         return parsed
+
+    def _stream_of(self, source: Source) -> Stream:
+        if source not in self._by_source:
+            self._by_source[source] = self._stream(source.key, source)
+        return self._by_source[source]
 
     def _stream(self, key: str, source: Source | None = None) -> Stream:
         if key not in self._streams:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from curator.ingest.reading import Reading, read_lines
-from curator.ingest.worker import WORTHWHILE_LINES, Worker
+from curator.ingest.worker import Worker
 from curator.model.event import Event
 from curator.store import Database
 from curator.store.log_store import LogTransaction
@@ -28,7 +28,7 @@ class Counts:
         return self
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, weakref_slot=True)
 class Batch:
     events: Sequence[Event]
     # Adds the receipt to the transaction, once the events have their ids.
@@ -67,12 +67,16 @@ class Pipeline:
         self._worker = Worker()
         self._in_flight: Batch | None = None
 
+    def warm_up(self) -> None:
+        """Start the second process now, so that no batch has to wait for it."""
+        self._worker.start()
+
     def submit(self, batch: Batch) -> None:
         """If this raises, the batch is dropped, and so is any before it that has not committed."""
         lines = []
         if batch.reading is None:
             lines = [(batch.events[at].message, batch.events[at].time) for at in batch.positions]
-            if len(lines) < WORTHWHILE_LINES:
+            if not self._worker.is_worth(len(lines)):
                 batch.reading, lines = read_lines(lines), []
         previous, self._in_flight = self._land(lines), batch
         try:

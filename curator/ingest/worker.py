@@ -10,8 +10,9 @@ from curator.ingest import child
 from curator.ingest.reading import Reading, read_lines
 from curator.model.errors import CuratorError
 
-# Below this many lines, the trip to another process costs more than it saves.
-WORTHWHILE_LINES = 500
+# Below so many lines, starting another process, or the trip to it, costs more than it saves.
+_LINES_WORTH_A_START = 500
+_LINES_WORTH_A_TRIP = 50
 
 
 class Worker:
@@ -20,6 +21,18 @@ class Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._is_busy = False
+
+    def is_worth(self, lines: int) -> bool:
+        return lines >= (_LINES_WORTH_A_TRIP if self._process else _LINES_WORTH_A_START)
+
+    def start(self) -> None:
+        self._process = self._process or subprocess.Popen(
+            child.command(__name__),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=child.environment(),
+            pipesize=child.PIPE_BYTES,
+        )
 
     def exchange(self, lines: list[tuple[str, int | None]] | None) -> Reading | None:
         """Hand over the next lines, if any, and return the reading of those handed over last."""
@@ -37,13 +50,8 @@ class Worker:
         return reading
 
     def _send(self, request: bytes) -> None:
-        if self._process is None:
-            self._process = subprocess.Popen(
-                child.command(__name__),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=child.environment(),
-            )
+        self.start()
+        assert self._process
         assert self._process.stdin
         child.send(self._process.stdin, request)
 

@@ -60,6 +60,7 @@ class Writer:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env=child.environment(),
+            pipesize=child.PIPE_BYTES,
         )
         writer = cls(process, metrics)
         writer._send(setup)

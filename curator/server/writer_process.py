@@ -46,6 +46,7 @@ class _Loop:
 
     def _commit_all(self, database: Database, setup: Setup) -> bool:
         with Pipeline(database) as pipeline:
+            pipeline.warm_up()
             intake = Intake(pipeline, setup.layouts, setup.zone, self._tell, self._committed)
             tidy_at = time.monotonic() + _TIDY_SECONDS
             while intake.is_busy or not self._is_ending:

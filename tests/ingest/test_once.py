@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curator.ingest import file_reader, files, pipeline
+from curator.ingest import file_reader, files, worker
 from curator.store import StoreError, connect
 from tests.support import CURATOR, all_events, derivation, events_of, ingest
 
@@ -104,7 +104,7 @@ def test_batch_size_and_the_worker_make_no_difference(db, monkeypatch, size, wor
     expected = undisturbed("app.log")
     monkeypatch.setattr(file_reader, "BATCH_BYTES", size)
     monkeypatch.setattr(file_reader, "_READ_BYTES", size)
-    monkeypatch.setattr(pipeline, "WORTHWHILE_LINES", worthwhile)
+    monkeypatch.setattr(worker.Worker, "is_worth", lambda _, lines: lines >= worthwhile)
     ingest(db, "app.log")
     assert contents(db) == expected
 
