@@ -4,6 +4,7 @@ A block with a title is saved as that file, a page's other Python blocks run as 
 console block's commands must print what it shows, where `...` is anything.
 """
 
+import json
 import os
 import re
 import subprocess
@@ -13,9 +14,10 @@ from pathlib import Path
 import pytest
 
 from curator.formats.logs import structured
-from tests.support import ROOT, run_python
+from tests.support import ROOT, needs, run_python
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("plugins/*/README.md")]
+DEFAULT_URL = "http://127.0.0.1:8642"
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 
 
@@ -43,6 +45,34 @@ def test_examples(page):
             result, program = run_python(program), ""
             assert (result.returncode, result.stderr) == (0, "")
             run_console(text)
+
+
+def block_of(page, language, number=0):
+    found = BLOCK.findall((ROOT / page).read_text())
+    return [text for each, _, text in found if each == language][number]
+
+
+@needs("curl")
+def test_the_server_page_sends_what_it_says(server):
+    send = ["sh", "-c", block_of("docs/server.md", "sh", 1).replace(DEFAULT_URL, server.url)]
+    first, again = (json.loads(subprocess.check_output(send)) for _ in range(2))
+    assert f"`{json.dumps(first)}`" in (ROOT / "docs/server.md").read_text()
+    assert again == first | {"duplicate": True}
+
+
+def test_the_server_page_lists_the_routes_and_metrics(server):
+    page = (ROOT / "docs/server.md").read_text()
+    routes = {path.removeprefix("/api/v1/") for path in server.get("openapi.json")["paths"]}
+    metrics = re.findall(r"(?m)^# TYPE curator_(\w+)", server.http.get("/metrics").text)
+    assert metrics
+    assert [name for name in (*routes, *metrics) if f"`{name}" not in page] == []
+
+
+def test_the_fluent_logger_example(server):
+    setup = block_of("docs/shippers.md", "python").replace("24224", str(server.ports["forward"]))
+    assert run_python(f"{setup}logging.getLogger('till').warning('open')").returncode == 0
+    [event] = server.events(1)
+    assert (event.level, event.service, event.message) == ("WARNING", "till", "open")
 
 
 def test_the_command_reference_is_current():
