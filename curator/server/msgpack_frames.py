@@ -3,7 +3,7 @@
 The library's own reader buffers a whole string before it says how long it is.
 """
 
-from curator.server.refusals import Reason, Refused, too_large
+from curator.server.refusals import SPEAKS_TLS, Reason, Refused, too_large
 
 # For each first byte: the size of the length that follows; then the bytes and the objects that
 # follow that, each as a fixed number and a number for each unit of the length.
@@ -78,7 +78,7 @@ class Frames:
 
 def _diagnosis(first_byte: int) -> str:
     if first_byte == 0x16:
-        return "It speaks TLS, and this port does not. Give the server --tls-cert."
+        return SPEAKS_TLS
     if first_byte in b"[{":
         return "It sends JSON. The Forward port takes MessagePack; JSON goes to the HTTP port."
     return "It does not speak the Forward protocol."

@@ -5,6 +5,8 @@ from enum import StrEnum
 from curator.model.errors import CuratorError
 from curator.model.limits import MAX_REQUEST_BYTES
 
+SPEAKS_TLS = "It speaks TLS, and this port does not. Give the server --tls-cert."
+
 
 class Reason(StrEnum):
     CREDENTIALS = "credentials"

@@ -9,7 +9,7 @@ from curator.ingest.deliveries import Delivery
 from curator.server import limits
 from curator.server.arriving import Spool
 from curator.server.listener import Connection
-from curator.server.refusals import Reason, Refused
+from curator.server.refusals import SPEAKS_TLS, Reason, Refused
 from curator.server.tcp_frames import TcpFrames
 from curator.server.writer import Writer
 
@@ -31,8 +31,7 @@ class TcpSession:
             frames = TcpFrames(held)
             while (data := await self._read(frames)) != b"":
                 if data and self._is_new and data.startswith(_TLS_HELLO):
-                    message = "It speaks TLS, and this port does not. Give the server --tls-cert."
-                    raise Refused(Reason.MALFORMED, message)
+                    raise Refused(Reason.MALFORMED, SPEAKS_TLS)
                 await self._submit(list(frames.split(data)) if data else [frames.rest()])
             if rest := frames.rest():
                 await self._submit([rest])
