@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import statistics
 import subprocess
 import sys
 import time
@@ -11,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from benchmarks.results import Result
+from benchmarks.results import ROUNDS, Result
 from benchmarks.workload import CHAIN_STEPS, STEP_RECORDS, file_attributes, file_logger, step
 from curator import Edge, ProvenanceLogger
 from curator.model.edges import Record
@@ -22,7 +23,7 @@ _BATCH_STEPS = 2400
 # Curator's own settings.
 _PRAGMAS = """
 PRAGMA page_size=8192; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;
-PRAGMA cache_size=-65536; PRAGMA wal_autocheckpoint=8000;
+PRAGMA cache_size=-65536;
 """
 _BARE_SCHEMA = """
 CREATE TABLE vertex (key INTEGER PRIMARY KEY, id TEXT UNIQUE, attributes TEXT);
@@ -52,16 +53,9 @@ def measure(folder: Path, records: int) -> Iterator[Result]:
     log = folder / "service.log"
     records = -(-records // STEP_RECORDS) * STEP_RECORDS
     bare_seconds = _write_log_and_insert_bare(log, folder / "bare.db", records // STEP_RECORDS)
-    command = [sys.executable, "-m", "curator", "ingest", log, "--json", "--db", folder / STORE]
-    started = time.perf_counter()
-    output = subprocess.check_output([sys.executable, "-c", _MEASURE_CHILD, *command], text=True)
-    seconds = time.perf_counter() - started
-    counts, peak = output.splitlines()
-    if json.loads(counts)["records"] != records:
-        raise RuntimeError(f"expected {records} records, but ingest said {counts}")
-    megabytes = int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
-    rate, same_rows_seconds = records / seconds, _insert_same_rows(folder, records)
-    work = f"Ingest {records:,} records, against"
+    rounds = [(*_ingest(log, records), _insert_same_rows(folder, records)) for _ in range(ROUNDS)]
+    seconds, megabytes, same_rows_seconds = map(statistics.median, zip(*rounds, strict=True))
+    rate, work = records / seconds, f"Ingest {records:,} records, against"
     yield Result(
         f"{work} the same rows", "records/s", rate, records / same_rows_seconds, at_least=0.5
     )
@@ -72,9 +66,24 @@ def measure(folder: Path, records: int) -> Iterator[Result]:
     )
 
 
+def _ingest(log: Path, records: int) -> tuple[float, float]:
+    """Into a new store. Returns the seconds, and the peak memory in MB."""
+    store = log.with_name(STORE)
+    store.unlink(missing_ok=True)
+    command = [sys.executable, "-m", "curator", "ingest", log, "--json", "--db", store]
+    started = time.perf_counter()
+    output = subprocess.check_output([sys.executable, "-c", _MEASURE_CHILD, *command], text=True)
+    seconds = time.perf_counter() - started
+    counts, peak = output.splitlines()
+    if json.loads(counts)["records"] != records:
+        raise RuntimeError(f"expected {records} records, but ingest said {counts}")
+    return seconds, int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
 def _insert_same_rows(folder: Path, records: int) -> float:
     """Copies Curator's rows, in the order of its batches. Returns the time spent inserting."""
     batches, seconds = -(-records // STEP_RECORDS // _BATCH_STEPS), 0.0
+    (folder / "same.db").unlink(missing_ok=True)
     with (
         closing(sqlite3.connect(folder / STORE)) as store,
         closing(sqlite3.connect(folder / "same.db")) as copy,

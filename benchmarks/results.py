@@ -5,6 +5,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+# Long measurements take turns so many times, so that a slow minute costs each the same.
+ROUNDS = 3
+
 
 @dataclass(frozen=True)
 class Result:

@@ -16,10 +16,9 @@ from typing import Any
 
 import msgpack
 
-from benchmarks.results import Result
+from benchmarks.results import ROUNDS, Result
 from benchmarks.server import Server, serving
 
-_ROUNDS = 3
 _SENDERS = 8
 _REQUEST_LINES = 1000
 _OVERLOAD_SECONDS = 30
@@ -33,10 +32,11 @@ Send = Callable[[bytes, int, object], Awaitable[int]]
 def measure(folder: Path, records: int) -> Iterator[Result]:
     lines = (folder / "service.log").read_text().splitlines()
     bodies = {name: _bodies(lines, _REQUEST_LINES, pack) for name, pack in _PROTOCOLS.items()}
-    # They take turns, so that a slow minute of the machine costs each the same.
+    paced, slow_waits = _bodies(lines, _PACED_LINES, _as_json), []
     times: dict[str, list[float]] = {name: [] for name in ("file", *bodies)}
-    for _ in range(_ROUNDS):
+    for _ in range(ROUNDS):
         times["file"].append(_ingest(folder / "service.log") - _ingest(Path(os.devnull)))
+        slow_waits.append(_slow_wait(paced, 2 * times["file"][-1]))
         for name in bodies:
             with _new_store() as store, serving(store) as server:
                 started = time.perf_counter()
@@ -51,11 +51,15 @@ def measure(folder: Path, records: int) -> Iterator[Result]:
         )
     for name in bodies:
         yield from _memory(name, bodies[name], seconds["file"])
-    paced = _bodies(lines, _PACED_LINES, _as_json)
-    with _new_store() as store, serving(store) as server:
-        waits = asyncio.run(_probe_under_load(server, paced, 2 * seconds["file"] / len(paced)))
-    slow = statistics.quantiles(waits, n=20)[-1] * 1000
+    slow = statistics.median(slow_waits) * 1000
     yield Result("From sent to queried, at half the file's rate (p95)", "ms", slow, at_most=250)
+
+
+def _slow_wait(bodies: list[bytes], seconds: float) -> float:
+    """The 95th percentile, while the bodies are sent over so many seconds."""
+    with _new_store() as store, serving(store) as server:
+        waits = asyncio.run(_probe_under_load(server, bodies, seconds / len(bodies)))
+    return statistics.quantiles(waits, n=20)[-1]
 
 
 def _memory(name: str, bodies: list[bytes], file_seconds: float) -> Iterator[Result]:

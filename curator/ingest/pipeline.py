@@ -8,6 +8,7 @@ from typing import Self
 from curator.ingest.reading import Reading, read_lines
 from curator.ingest.worker import Worker
 from curator.model.event import Event
+from curator.model.line import MARKER
 from curator.store import Database
 from curator.store.log_store import LogTransaction
 
@@ -69,7 +70,8 @@ class Pipeline:
 
     def warm_up(self) -> None:
         """Start the second process now, so that no batch has to wait for it."""
-        self._worker.start()
+        self._worker.exchange([(MARKER, None)])
+        self._worker.exchange(None)
 
     def submit(self, batch: Batch) -> None:
         """If this raises, the batch is dropped, and so is any before it that has not committed."""

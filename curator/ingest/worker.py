@@ -25,7 +25,7 @@ class Worker:
     def is_worth(self, lines: int) -> bool:
         return lines >= (_LINES_WORTH_A_TRIP if self._process else _LINES_WORTH_A_START)
 
-    def start(self) -> None:
+    def _start(self) -> None:
         self._process = self._process or subprocess.Popen(
             child.command(__name__),
             stdin=subprocess.PIPE,
@@ -50,7 +50,7 @@ class Worker:
         return reading
 
     def _send(self, request: bytes) -> None:
-        self.start()
+        self._start()
         assert self._process
         assert self._process.stdin
         child.send(self._process.stdin, request)

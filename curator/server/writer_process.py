@@ -39,7 +39,6 @@ class _Loop:
         except CuratorError as error:
             self._report(Health(str(error)))
             return False
-        self._report(Health(None))
         Thread(target=self._receive, daemon=True).start()
         with database:
             return self._commit_all(database, setup)
@@ -47,6 +46,7 @@ class _Loop:
     def _commit_all(self, database: Database, setup: Setup) -> bool:
         with Pipeline(database) as pipeline:
             pipeline.warm_up()
+            self._report(Health(None))
             intake = Intake(pipeline, setup.layouts, setup.zone, self._tell, self._committed)
             tidy_at = time.monotonic() + _TIDY_SECONDS
             while intake.is_busy or not self._is_ending:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from curator.model.event import Event, EventKind
 from curator.model.times import now
@@ -16,7 +16,12 @@ from curator.store.sql.bookkeeping import read_receipts, read_states
 from curator.store.sql.counters import reserve
 from curator.store.sql.event_rows import event_row, names_in
 from curator.store.sql.names import Names
-from curator.store.sql.sqlite import among, insert_rows
+from curator.store.sql.sqlite import among, insert_rows, key_list
+
+# Only ranges that end near or after the new numbers can touch them.
+_TOUCHED = among(schema.sequences.c.src, "keys"), schema.sequences.c.last >= bindparam("near")
+_READ_TOUCHED = select(schema.sequences).where(*_TOUCHED)
+_DELETE_TOUCHED = delete(schema.sequences).where(*_TOUCHED)
 
 
 class SqlLogTransaction(LogTransaction):
@@ -80,16 +85,13 @@ class SqlLogTransaction(LogTransaction):
             insert_rows(self._connection, schema.state, [(key, _json(value), due)], "REPLACE")
 
     def _extend_sequences(self, numbered: Mapping[int, list[int]]) -> None:
-        table = schema.sequences
-        # Only ranges that end near or after the new numbers can touch them.
-        earliest = min(min(seqs) for seqs in numbered.values())
-        touched = among(table.c.src, "keys", numbered), table.c.last >= earliest - 1
+        touched = {"keys": key_list(numbered), "near": min(map(min, numbered.values())) - 1}
         ranges = {src: [(seq, seq) for seq in seqs] for src, seqs in numbered.items()}
-        for src, first, last in self._connection.execute(select(table).where(*touched)):
+        for src, first, last in self._connection.execute(_READ_TOUCHED, touched):
             ranges[src].append((first, last))
-        self._connection.execute(delete(table).where(*touched))
+        self._connection.execute(_DELETE_TOUCHED, touched)
         rows = [(src, *span) for src, spans in ranges.items() for span in _joined(spans)]
-        insert_rows(self._connection, table, rows)
+        insert_rows(self._connection, schema.sequences, rows)
 
 
 def _joined(ranges: Iterable[tuple[int, int]]) -> list[list[int]]:

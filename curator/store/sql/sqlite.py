@@ -125,5 +125,3 @@ def _check_path(path: Path, create: bool) -> None:
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA synchronous=FULL")
     connection.execute("PRAGMA cache_size=-65536")
-    # Index pages that every batch changes are then copied from the log less often.
-    connection.execute("PRAGMA wal_autocheckpoint=8000")
