@@ -6,9 +6,9 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 .PHONY: demo test lint bench docs wheels
 
 demo: $(VENV)/installed
-	$(BIN)/curator demo
+	@echo "To have the curator command in a shell: . $(BIN)/activate"
 	@echo
-	@echo "To have the curator command in this shell: . $(BIN)/activate"
+	@$(BIN)/curator demo
 
 test: lint
 	$(BIN)/pytest --numprocesses auto

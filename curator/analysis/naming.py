@@ -49,7 +49,7 @@ def resolve(graph: Query, name: str, at: int | None = None) -> Resolved:
             f"Nothing is named {name!r}: the graph is empty. No provenance has been read, or it "
             "is kept apart and needs --graph."
         )
-    close = _suggestions(graph, name)
+    close = suggestions(graph, name)
     hint = f" Did you mean: {', '.join(close)}?" if close else ""
     raise UnknownName(f"Nothing is named {name!r}.{hint}")
 
@@ -120,7 +120,7 @@ def _times_made(graph: Query, vertices: list[Vertex]) -> dict[str, list[int]]:
     }
 
 
-def _suggestions(graph: Query, name: str) -> list[str]:
+def suggestions(graph: Query, name: str) -> list[str]:
     wanted = last_part(name) or name
     candidates = {
         candidate

@@ -1,7 +1,8 @@
 """Finds vertices by attributes, named the short way that people name them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from curator.analysis.describing import Describer, status_of
 from curator.analysis.naming import expansions
 from curator.model.errors import BadInput
 from curator.model.jsontext import storable_text
@@ -21,25 +22,39 @@ def find_vertices(
     graph: Query, conditions: Sequence[tuple[str, str]], kind: str | None = None
 ) -> list[Vertex]:
     """Those that meet every (name, text), oldest first. `status` also means `curator:status`."""
-    first, *others = [
-        [
-            (name, text)
-            for name in _spellings(graph, key)
-            for text in (given, *expansions(graph, given))
-        ]
-        for key, given in conditions
-    ]
+    first, *others = [_forms(graph, key, given) for key, given in conditions]
     found = {vertex.id: vertex for name, text in first for vertex in graph.find({name: text})}
     matching = (
         vertex
         for vertex in found.values()
         if (kind is None or kind in vertex.kinds)
-        and all(
-            any(has_values(vertex.attributes, {name: [text]}) for name, text in forms)
-            for forms in others
-        )
+        and all(_has_any(vertex, forms) for forms in others)
     )
     return sorted(matching, key=lambda vertex: (vertex.first_seen or 0, vertex.id))
+
+
+def matcher(graph: Query, words: Describer, text: str) -> Callable[[Vertex], bool]:
+    """For `KEY=VALUE`, or for text that is part of a label or value, in any case."""
+    key, equals, given = text.partition("=")
+    if not (key and equals):
+        return lambda vertex: any(
+            text.lower() in each.lower()
+            for each in (
+                words.name(vertex.label),
+                *(words.value(v) for values in vertex.attributes.values() for v in values),
+            )
+        )
+    forms = _forms(graph, key, given)
+    return lambda vertex: _has_any(vertex, forms) or (key, given) == ("status", status_of(vertex))
+
+
+def _forms(graph: Query, key: str, given: str) -> list[tuple[str, str]]:
+    texts = given, *expansions(graph, given)
+    return [(name, text) for name in _spellings(graph, key) for text in texts]
+
+
+def _has_any(vertex: Vertex, forms: list[tuple[str, str]]) -> bool:
+    return any(has_values(vertex.attributes, {name: [text]}) for name, text in forms)
 
 
 def _spellings(graph: Query, name: str) -> list[str]:

@@ -1,10 +1,13 @@
 """`demo`."""
 
 import shlex
+import socket
 import time
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 
@@ -12,7 +15,16 @@ from curator.analysis.lineage_logs import logs_of
 from curator.cli.ingest import fail_with, summarise
 from curator.cli.lineage import print_lineage
 from curator.cli.logs import print_events
-from curator.cli.options import Db, GraphUrl, Json, open_store, resolve_names
+from curator.cli.options import (
+    Db,
+    GraphUrl,
+    Json,
+    open_store,
+    reading_options,
+    resolve_names,
+    store_urls,
+)
+from curator.cli.serve import DEFAULT_PORT, make_server
 from curator.cli.terminal import paint, print_json, print_table
 from curator.demo.scenario import Outcome, run_scenario
 from curator.ingest import files
@@ -23,14 +35,18 @@ def demo(
     folder: Annotated[
         Path, typer.Option(metavar="PATH", help="Each run gets a new folder in here.")
     ] = Path("curator-demo"),
-    _no_serve: Annotated[
-        bool, typer.Option("--no-serve", help="Stop once the answer is printed.")
+    no_serve: Annotated[
+        bool, typer.Option("--no-serve", help="Stop once the answer is printed, as --json does.")
     ] = False,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, metavar="N", help="By default 8642, or else a free one."),
+    ] = None,
     db: Db = None,
     graph: GraphUrl = None,
     as_json: Json = False,
 ) -> None:
-    """Run three small services, then trace their one wrong report to its cause."""
+    """Run three small services, trace their one wrong report, and serve the explorer."""
     with open_store(db, graph, create=True) as database:
         outcome = run_scenario(folder)
         started = time.monotonic()
@@ -67,6 +83,27 @@ def demo(
     print(f"  {command('show', wrong)}")
     print(f"  {command('find', 'status=failed')}")
     print(f"  {command('logs', '--level', 'WARNING')}")
+    if not no_serve:
+        _serve(ids[0], port, db, graph)
+
+
+def _serve(output: str, port: int | None, db: str | None, graph: str | None) -> None:
+    from curator.server.credentials import load_credentials
+    from curator.server.ports import Ports
+    from curator.server.writer_messages import Setup
+
+    def announce(ports: dict[str, int]) -> None:
+        link = f"http://127.0.0.1:{ports['http']}/ui/?id={quote(output, safe='/:@')}"
+        print(
+            f"\nOr see it in the explorer. Ctrl-C stops it.\n\n  {paint(link, 'bold')}", flush=True
+        )
+
+    if port is None:
+        port = 0
+        with suppress(OSError), socket.create_server(("127.0.0.1", DEFAULT_PORT)):
+            port = DEFAULT_PORT
+    setup = Setup(*store_urls(db, graph), *reading_options(None, None))
+    make_server(setup, Ports("127.0.0.1", port), load_credentials()).run(announce)
 
 
 def _print_reports(outcome: Outcome) -> None:

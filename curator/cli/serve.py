@@ -1,16 +1,25 @@
 """`serve`."""
 
+import re
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from curator.cli.options import Db, GraphUrl, Json, Layouts, Zone, reading_options, store_urls
 from curator.cli.terminal import print_json, say
+from curator.store import Database
 
 if TYPE_CHECKING:
+    from curator.server.credentials import Credentials
+    from curator.server.ports import Ports
     from curator.server.run import Server
+    from curator.server.writer_messages import Setup
+
+DEFAULT_PORT = 8642
+
+_is_base_path = re.compile(r"(?!/(?:api|ui)(?:/|$))(?:/[\w~-][\w.~-]*)*", re.ASCII).fullmatch
 
 
 def _port(help: str) -> typer.models.OptionInfo:
@@ -32,7 +41,7 @@ def serve(
             metavar="ADDRESS", help="Where to listen. Any but loopback needs secrets, or --open."
         ),
     ] = "127.0.0.1",
-    port: Annotated[int, _port("For HTTP. 0 takes a free one.")] = 8642,
+    port: Annotated[int, _port("For HTTP. 0 takes a free one.")] = DEFAULT_PORT,
     forward_port: Annotated[int | None, _port("Also take Fluentd's Forward protocol.")] = None,
     tcp_port: Annotated[int | None, _port("Also take lines and syslog.")] = None,
     is_open: Annotated[
@@ -44,6 +53,9 @@ def serve(
             metavar="NAME", help="A name that clients with no token call it by. Can be repeated."
         ),
     ] = None,
+    base_path: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Where a proxy puts it, such as /curator.")
+    ] = None,
     tls_cert: Annotated[Path | None, _pem("A PEM certificate: every port then needs TLS.")] = None,
     tls_key: Annotated[Path | None, _pem("Its key, if that is in another file.")] = None,
     layout: Layouts = None,
@@ -52,7 +64,7 @@ def serve(
     graph: GraphUrl = None,
     as_json: Json = False,
 ) -> None:
-    """Take logs from shippers, and answer queries over HTTP.
+    """Take logs from shippers, and serve the explorer and the HTTP API.
 
     The secrets are CURATOR_WRITE_TOKEN, CURATOR_READ_TOKEN and CURATOR_FORWARD_KEY. With _FILE
     added, each names a file that holds it.
@@ -60,9 +72,13 @@ def serve(
     # FastAPI is slow to import, and no other command needs it.
     from curator.server.credentials import load_credentials
     from curator.server.ports import Ports, tls_context
-    from curator.server.run import Server
     from curator.server.writer_messages import Setup
 
+    if not _is_base_path(base := (base_path or "").rstrip("/")):
+        raise typer.BadParameter(
+            "Give a path such as /curator, which does not begin with /api or /ui.",
+            param_hint="--base-path",
+        )
     if tls_key and not tls_cert:
         raise typer.BadParameter("--tls-key needs --tls-cert.")
     setup = Setup(*store_urls(db, graph), *reading_options(layout, timezone))
@@ -72,17 +88,32 @@ def serve(
     if not is_open:
         ports.check_guarded(credentials)
     tls = tls_context(tls_cert, tls_key) if tls_cert else None
-    server = Server(setup, ports, credentials, tls, allow_host or ())
+    server = make_server(setup, ports, credentials, base, tls=tls, host_names=allow_host or ())
     server.run(partial(_announce, server, as_json))
+
+
+def make_server(
+    setup: "Setup", ports: "Ports", credentials: "Credentials", base_path: str = "", **more: Any
+) -> "Server":
+    from curator.server.run import Server
+
+    def explorer(database: Database) -> object:
+        from curator_viz import create_app
+
+        token = credentials.read_token
+        return create_app(database, prefix=f"{base_path}/ui/", token=token, zone=setup.zone)
+
+    return Server(setup, ports, credentials, explorer, base_path=base_path, **more)
 
 
 def _announce(server: "Server", as_json: bool, ports: dict[str, int]) -> None:
     host, secrets = server.ports.host.strip("[]"), server.credentials
     host = f"[{host}]" if ":" in host else host
-    url = f"{'https' if server.tls else 'http'}://{host}:{ports['http']}"
+    url = f"{'https' if server.tls else 'http'}://{host}:{ports['http']}{server.base_path}"
     if as_json:
         print_json({"url": url} | {f"{protocol}_port": port for protocol, port in ports.items()})
     ways = [
+        ("Explore", f"{url}/ui/", secrets.read_token and "read token"),
         ("Send", f"{url}/api/v1/events", secrets.write_token and "write token"),
         ("Ask", f"{url}/api/v1/docs", secrets.read_token and "read token"),
     ]

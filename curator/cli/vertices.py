@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from curator.analysis.describing import WORDS, kinds_of
 from curator.analysis.search import find_vertices
 from curator.analysis.statistics import statistics
 from curator.cli.display import LEVEL_STYLES, Display
@@ -20,8 +21,6 @@ from curator.cli.options import (
     resolve_names,
 )
 from curator.cli.terminal import paint, print_json, print_table, say
-from curator.cli.tree import WORDS
-from curator.model import values
 from curator.model.vertices import Vertex
 from curator.store import Database, LogFilter
 
@@ -74,10 +73,10 @@ def find(
         if not found:
             say("No vertex matches.", "dim")
         elif sys.stdout.isatty():
-            print_table((_seen(display, v), _kinds(v), display.vertex(v)) for v in found)
+            print_table((_seen(display, v), kinds_of(v), display.vertex(v)) for v in found)
         else:  # with the whole id first, for another command's `-`
             for v in found:
-                print(paint(v.id), _kinds(v), display.label(v), display.status(v), sep="\t")
+                print(paint(v.id), kinds_of(v), display.label(v), display.status(v), sep="\t")
 
 
 def stats(db: Db = None, graph: GraphUrl = None, as_json: Json = False) -> None:
@@ -111,12 +110,12 @@ def _print_vertex(database: Database, vertex: Vertex) -> None:
     print(display.vertex(vertex))
     rows = [
         ("id", paint(vertex.id)),
-        ("kind", _kinds(vertex)),
+        ("kind", kinds_of(vertex)),
         ("first seen", _seen(display, vertex)),
     ]
     rows += [("in bundle", paint(display.name(id))) for id in vertex.to_dict()["bundles"]]
     for name, stated in sorted(vertex.attributes.items()):
-        rows += _under(display.name(name), [paint(_value(display, value)) for value in stated])
+        rows += _under(display.name(name), [paint(display.value(value)) for value in stated])
     for upstream in (True, False):
         others: dict[str, dict[str, None]] = {}
         for edge in database.graph.edges_of([vertex.id], upstream):
@@ -142,16 +141,6 @@ def _under(name: str, texts: list[str]) -> list[tuple[str, str]]:
 def _some(texts: list[str], total: int) -> list[str]:
     shown = texts[:_LISTED]
     return shown + ([f"and {total - len(shown):,} more"] if total > len(shown) else [])
-
-
-def _value(display: Display, value: values.Value) -> str:
-    text = values.value_text(value)
-    is_name = isinstance(value, values.Literal) and value.datatype == values.QUALIFIED_NAME
-    return display.name(text) if is_name else text
-
-
-def _kinds(vertex: Vertex) -> str:
-    return ", ".join(sorted(vertex.kinds)) or "undescribed"
 
 
 def _seen(display: Display, vertex: Vertex) -> str:

@@ -16,6 +16,8 @@ MIN_BYTES_A_SECOND = 4096
 CONNECTIONS_A_PORT = 2000
 QUERIES_AT_ONCE = 4
 QUERY_WAIT_SECONDS = 10.0
+EXPLORER_THREADS = 8
+EXPLORER_REQUEST_BYTES = 512 << 10
 # How long a commit waits for another program's lock on the store.
 LOCK_WAIT_SECONDS = 5.0
 # How long clients get to finish after SIGTERM.

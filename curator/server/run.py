@@ -10,6 +10,8 @@ import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import uvicorn
 
@@ -27,7 +29,7 @@ from curator.server.ports import Ports
 from curator.server.tcp import TcpSession
 from curator.server.writer import Writer
 from curator.server.writer_messages import Setup
-from curator.store import connect
+from curator.store import Database, connect
 
 # Longer than a shipper's usual pause, and shorter than a stall.
 _KEEP_ALIVE_SECONDS = 20
@@ -40,9 +42,13 @@ class Server:
     setup: Setup
     ports: Ports
     credentials: Credentials
+    # Makes the explorer's WSGI application.
+    explorer: Callable[[Database], Any]
     tls: ssl.SSLContext | None = None
     # The names, besides its own, by which clients with no token may call it.
     host_names: Collection[str] = ()
+    # Where a proxy puts it, such as /curator.
+    base_path: str = ""
 
     def run(self, on_ready: Callable[[dict[str, int]], None]) -> None:
         """Until SIGTERM or Ctrl-C. `on_ready` gets the port of each protocol."""
@@ -91,8 +97,12 @@ class Server:
         return listeners
 
     def _http(self, context: Context) -> uvicorn.Server:
+        names, explorer = (
+            {self.ports.host, *self.host_names},
+            partial(self.explorer, context.database),
+        )
         config = uvicorn.Config(
-            make_app(context, self.credentials, {self.ports.host, *self.host_names}),
+            make_app(context, self.credentials, names, self.base_path, explorer),
             http=limited_http(Connections("http", context.metrics)),
             ws="none",
             lifespan="off",

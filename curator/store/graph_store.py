@@ -42,6 +42,10 @@ class Query(Traversable):
         """The vertices whose id or label is a path that ends in this file name."""
 
     @abstractmethod
+    def recent_activities(self, limit: int, status: str | None = None) -> list[Vertex]:
+        """Those last seen, newest first. With a status, of those that ever had it."""
+
+    @abstractmethod
     def ids_containing(self, text: str, limit: int) -> list[str]:
         """Some ids that the text is part of."""
 

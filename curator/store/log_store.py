@@ -1,6 +1,7 @@
 """The interface of a log store. tests/conformance holds what it promises."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ class LogFilter:
     services: Collection[str] = ()
     hosts: Collection[str] = ()
     logs: Collection[str] = ()
+    origins: Collection[str] = ()
     fields: Mapping[str, str] = field(default_factory=dict)
     # Microseconds since 1970. Both ends are included.
     since: int | None = None
@@ -41,7 +43,7 @@ class LogFilter:
     def __post_init__(self) -> None:
         if self.level is not None and self.level not in LEVELS:
             raise BadInput(f"{self.level!r} is not a level. Choose from {', '.join(LEVELS)}.")
-        for name in ("activities", "stating", "services", "hosts", "logs"):
+        for name in ("activities", "stating", "services", "hosts", "logs", "origins"):
             if isinstance(getattr(self, name), str):
                 object.__setattr__(self, name, (getattr(self, name),))
 
@@ -104,8 +106,21 @@ class LogStore(ABC):
     def transaction(self) -> AbstractContextManager[LogTransaction]: ...
 
     @abstractmethod
-    def events(self, where: LogFilter | None = None) -> Iterator[Event]:
-        """Oldest first, each with the lines that continue it and the highest level of them all."""
+    def events(
+        self, where: LogFilter | None = None, *, skip: int = 0, newest_first: bool = False
+    ) -> Iterator[Event]:
+        """By time and id, each with the lines that continue it and the highest level of them."""
+
+    @abstractmethod
+    def histogram(self, where: LogFilter, starts: Sequence[int]) -> list[Counter[str | None]]:
+        """How many events of each level there are from each of these rising times to the next.
+
+        The last count has no end.
+        """
+
+    @abstractmethod
+    def count_by_activity(self, where: LogFilter) -> dict[str, Counter[str | None]]:
+        """How many events of each level are linked to each activity."""
 
     @abstractmethod
     def event(self, id: int) -> Event | None: ...
@@ -150,3 +165,5 @@ class LogSummary:
     last_time: int | None
     levels: dict[str, int]
     services: dict[str, int]
+    hosts: dict[str, int]
+    logs: dict[str, int]

@@ -1,9 +1,10 @@
 """The HTTP application."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from importlib import metadata
+from typing import Any
 
-from fastapi import APIRouter, FastAPI, Response, Security
+from fastapi import APIRouter, FastAPI, Request, Response, Security
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from fastapi.security import HTTPBearer
@@ -14,6 +15,7 @@ from curator.model.errors import CuratorError
 from curator.server.api import graph, logs, sending
 from curator.server.api.context import Context, Given
 from curator.server.api.guard import Guard
+from curator.server.api.mounted import EXPLORER, Mounted
 from curator.server.api.replies import failure_reply, json_reply
 from curator.server.credentials import Credentials
 
@@ -22,7 +24,13 @@ API = "/api/v1"
 _operations = APIRouter(tags=["Operations"])
 
 
-def make_app(context: Context, credentials: Credentials, host_names: Collection[str]) -> FastAPI:
+def make_app(
+    context: Context,
+    credentials: Credentials,
+    host_names: Collection[str],
+    base_path: str,
+    explorer: Callable[[], Any],
+) -> FastAPI:
     disable_created_metrics()  # type: ignore[no-untyped-call]
     app: FastAPI = FastAPIOffline(
         title="Curator",
@@ -45,15 +53,18 @@ def make_app(context: Context, credentials: Credentials, host_names: Collection[
     app.include_router(graph.router, prefix=API, dependencies=read)
     app.include_router(logs.router, prefix=API, dependencies=read)
     app.include_router(_operations)
+    app.mount(EXPLORER, Mounted(explorer))
     for failure in (CuratorError, RequestValidationError):
         app.add_exception_handler(failure, failure_reply)
-    app.add_middleware(Guard, credentials=credentials, host_names=host_names)
+    app.add_middleware(Guard, credentials=credentials, host_names=host_names, base_path=base_path)
     return app
 
 
 @_operations.get("/", include_in_schema=False)
-async def start() -> Response:
-    return RedirectResponse(f"{API}/docs")
+@_operations.get(EXPLORER, include_in_schema=False)
+async def start(request: Request) -> Response:
+    query = f"?{request.scope['query_string'].decode('latin-1')}".removesuffix("?")
+    return RedirectResponse(f"{request.scope['root_path']}{EXPLORER}/{query}")
 
 
 @_operations.head("/healthz", include_in_schema=False)

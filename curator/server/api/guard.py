@@ -9,6 +9,7 @@ from fastapi import Request
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from curator.server.api.mounted import EXPLORER
 from curator.server.api.replies import failure_reply
 from curator.server.credentials import READ_TOKEN, WRITE_TOKEN, Credentials, is_same_secret
 from curator.server.refusals import Reason, Refused
@@ -16,13 +17,15 @@ from curator.server.refusals import Reason, Refused
 _SAFE_METHODS = ("GET", "HEAD")
 
 # These hold nothing of the store's.
-_is_public = re.compile(r"/|/api/v1/(?:openapi\.json|docs(?:/static/[\w.-]+)?)").fullmatch
+_is_public = re.compile(r"/|/ui|/api/v1/(?:openapi\.json|docs(?:/static/[\w.-]+)?)").fullmatch
 _host_and_port = re.compile(r"(?:\[([^]]*)\]|([^:]*))(?::\d*)?").fullmatch
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, credentials: Credentials, host_names: Collection[str]) -> None:
-        self._app, self._credentials = app, credentials
+    def __init__(
+        self, app: ASGIApp, credentials: Credentials, host_names: Collection[str], base_path: str
+    ) -> None:
+        self._app, self._credentials, self._base = app, credentials, base_path
         self._names = {_name(host) for host in ("localhost", socket.gethostname(), *host_names)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -33,22 +36,30 @@ class Guard:
                 headers["X-Frame-Options"] = "DENY"
             await send(message)
 
+        # A proxy may pass the base path on, or take it off.
+        path = scope["path"]
+        if f"{path}/".startswith(f"{self._base}/"):
+            path = path.removeprefix(self._base) or "/"
+        scope = {**scope, "path": self._base + path, "root_path": self._base}
         request, app = Request(scope), self._app
         try:
-            if scope["path"] != "/healthz":
-                self._check(request)
+            if path != "/healthz":
+                self._check(request, path)
         except Refused as refusal:
             app = await failure_reply(request, refusal)
         await app(scope, receive, send_guarded)
 
-    def _check(self, request: Request) -> None:
+    def _check(self, request: Request, path: str) -> None:
         is_write = request.method not in _SAFE_METHODS
         if is_write and _is_cross_site(request):
             raise Refused(Reason.CROSS_SITE, "A page on another site may not send to this server.")
-        if _is_public(request.scope["path"]):
+        if _is_public(path):
             return
         name, token = READ_TOKEN, self._credentials.read_token
-        if is_write:
+        if path.startswith(f"{EXPLORER}/"):  # it only reads, and has its own sign-in
+            if token:
+                return
+        elif is_write:
             name, token = WRITE_TOKEN, self._credentials.write_token
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         if token is None:

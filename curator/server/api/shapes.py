@@ -101,6 +101,8 @@ class Stats(BaseModel):
     last_time: Time | None
     levels: dict[str, int]
     services: dict[str, int]
+    hosts: dict[str, int]
+    logs: dict[str, int]
 
 
 def failures(meanings: dict[int, str]) -> dict[int | str, dict[str, Any]]:

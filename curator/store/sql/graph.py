@@ -4,13 +4,13 @@ import sys
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, intersect, select
+from sqlalchemy import ColumnElement, Connection, Select, func, intersect, select
 
 from curator.model.edges import Edge
 from curator.model.graph import Graph
 from curator.model.values import has_values, to_attributes, value_text
 from curator.model.vertices import Vertex
-from curator.model.vocabulary import ALL_RELATIONS, LABEL
+from curator.model.vocabulary import ALL_RELATIONS, LABEL, STATUS
 from curator.store.graph_store import GraphStore
 from curator.store.packed import KIND_BITS, PackedGraph, read_edge, read_vertex
 from curator.store.search_terms import FILE_NAME, MAX_TERM_LENGTH, file_names, term
@@ -18,7 +18,7 @@ from curator.store.sql import graph_queries as queries
 from curator.store.sql.engine import SqlDatabase
 from curator.store.sql.graph_queries import relation_mask
 from curator.store.sql.graph_writer import write_graph
-from curator.store.sql.names import names_of
+from curator.store.sql.names import NONE, names_of
 from curator.store.sql.schema import edges, names, namespaces, terms, vertices
 from curator.store.sql.sqlite import contains, key_list
 
@@ -62,6 +62,18 @@ class SqlGraphStore(GraphStore):
 
     def find_files(self, file_name: str) -> list[Vertex]:
         return [v for v in self._indexed([(FILE_NAME, file_name)]) if file_name in file_names(v)]
+
+    def recent_activities(self, limit: int, status: str | None = None) -> list[Vertex]:
+        is_activity = vertices.c.kinds.bitwise_and(KIND_BITS["activity"]) != 0
+        found = select(vertices.c.key).where(is_activity)
+        found = found.order_by(vertices.c.last_seen.desc(), vertices.c.key.desc()).limit(limit)
+        with self._database.reading() as connection:
+            if status is not None:
+                key = self._database.names.known(connection, [STATUS]).get(STATUS, NONE)
+                found = found.where(vertices.c.key.in_(_listed_under(key, status)))
+            keys = key_list(connection.scalars(found).all())
+            recent = self._subgraph(connection, keys, frozenset()).vertices.values()
+        return sorted(recent, key=lambda vertex: (vertex.last_seen or 0, vertex.id), reverse=True)
 
     def ids_containing(self, text: str, limit: int) -> list[str]:
         found = queries.ALL_VERTICES.with_only_columns(names.c.name)
@@ -154,12 +166,7 @@ class SqlGraphStore(GraphStore):
             keys = self._database.names.known(connection, {name for name, _ in pairs})
             if any(name not in keys for name, _ in pairs):
                 return []
-            listed = [
-                select(terms.c.vertex).where(
-                    terms.c.attribute == keys[name], terms.c.term == term(text)
-                )
-                for name, text in pairs
-            ]
+            listed = [_listed_under(keys[name], text) for name, text in pairs]
             found = queries.ALL_VERTICES
             if listed:
                 found = found.where(vertices.c.key.in_(intersect(*listed)))
@@ -169,6 +176,10 @@ class SqlGraphStore(GraphStore):
         with self._database.reading() as connection:
             rows = connection.execute(queries.ALL_EDGES.where(*conditions)).all()
             return _named_edges(connection, rows)
+
+
+def _listed_under(attribute: int, text: str) -> Select[int]:
+    return select(terms.c.vertex).where(terms.c.attribute == attribute, terms.c.term == term(text))
 
 
 def _named_edges(connection: Connection, rows: Collection[Any]) -> list[Edge]:

@@ -3,7 +3,17 @@
 import re
 from collections.abc import Collection, Iterator
 
-from sqlalchemy import ColumnElement, Connection, exists, func, literal_column, or_, select, union
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    exists,
+    func,
+    literal_column,
+    or_,
+    select,
+    true,
+    union,
+)
 
 from curator.model.event import EventKind
 from curator.store.log_store import LogFilter
@@ -57,6 +67,8 @@ def conditions(
         yield among(events.c.host, "hosts", keys(where.hosts))
     if where.logs:
         yield among(events.c.log, "logs", keys(where.logs))
+    if where.origins:
+        yield among(events.c.origin, "origins", keys(where.origins))
     if where.since is not None:
         yield events.c.time >= where.since
     if where.until is not None:
@@ -80,6 +92,16 @@ def conditions(
                 names.c.key == events.c.service, contains(func.lower(names.c.name), part)
             ),
         )
+
+
+def doubts(where: LogFilter) -> ColumnElement[bool]:
+    """Of the rows that `conditions` let through, those that may not match, or may rise in level."""
+    if where.fields or not (where.text or "").isascii():
+        return true()
+    may_rise = _is_continued(events.c.level > 0)
+    if where.text:
+        return may_rise | ~contains(func.lower(events.c.message), where.text.lower())
+    return may_rise
 
 
 def _is_continued(*by: ColumnElement[bool]) -> ColumnElement[bool]:

@@ -7,22 +7,21 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import func, select
 
-from curator.model.event import LEVELS, Event, EventKind
+from curator.model.event import Event, EventKind
 from curator.store.log_store import LogFilter, LogStore, LogSummary, LogTransaction, Receipt
 from curator.store.sql import schema
 from curator.store.sql.bookkeeping import read_receipts, read_states
 from curator.store.sql.counters import last_reserved
 from curator.store.sql.engine import SqlDatabase
-from curator.store.sql.event_rows import LEVEL_NUMBERS, keys_in, read_event
+from curator.store.sql.event_rows import LEVEL_NUMBERS
 from curator.store.sql.log_conditions import IS_CONTINUATION, IS_REJECTED, conditions
+from curator.store.sql.log_reading import Selection, whole_events
 from curator.store.sql.log_writer import SqlLogTransaction
 from curator.store.sql.names import names_of
 from curator.store.sql.schema import events
-from curator.store.sql.sqlite import among
 
-_PAGE = 500
 _WINDOW = 2000
 
 
@@ -35,19 +34,29 @@ class SqlLogStore(LogStore):
         with self._database.writing() as connection:
             yield SqlLogTransaction(connection, self._database.names)
 
-    def events(self, where: LogFilter | None = None) -> Iterator[Event]:
-        where = where or LogFilter()
+    def events(
+        self, where: LogFilter | None = None, *, skip: int = 0, newest_first: bool = False
+    ) -> Iterator[Event]:
+        with self._selecting(where or LogFilter()) as selection:
+            yield from selection.events(skip, newest_first)
+
+    def histogram(self, where: LogFilter, starts: Sequence[int]) -> list[Counter[str | None]]:
+        with self._selecting(where) as selection:
+            return selection.histogram(starts)
+
+    def count_by_activity(self, where: LogFilter) -> dict[str, Counter[str | None]]:
+        with self._selecting(where) as selection:
+            return selection.count_by_activity()
+
+    @contextmanager
+    def _selecting(self, where: LogFilter) -> Iterator[Selection]:
         with self._database.reading() as connection:
-            found = select(events).where(*conditions(where, connection, self._database.names))
-            with connection.execute(found.order_by(events.c.time, events.c.id)) as result:
-                for rows in result.partitions(_PAGE):
-                    whole = _whole_events(connection, rows, where.as_of)
-                    yield from filter(where.matches_content, whole)
+            yield Selection(connection, self._database.names, where)
 
     def event(self, id: int) -> Event | None:
         with self._database.reading() as connection:
             rows = connection.execute(select(events).where(events.c.id == id, ~IS_CONTINUATION))
-            return next(iter(_whole_events(connection, rows.all())), None)
+            return next(iter(whole_events(connection, rows.all())), None)
 
     def last_id(self) -> int:
         with self._database.reading() as connection:
@@ -61,13 +70,13 @@ class SqlLogStore(LogStore):
             for start in range(id, as_of, _WINDOW):
                 inside = events.c.id.between(start + 1, min(start + _WINDOW, as_of))
                 rows = connection.execute(found.where(inside)).all()
-                new = list(filter(where.matches_content, _whole_events(connection, rows, as_of)))
+                new = list(filter(where.matches_content, whole_events(connection, rows, as_of)))
                 later_lines = select(events).where(inside, events.c.continues.between(1, id))
                 for row in connection.execute(later_lines).all():
                     rows = connection.execute(found.where(events.c.id == row.continues)).all()
                     new += [
                         replace(event, id=row.id, continues=event.id, message=row.message)
-                        for event in _whole_events(connection, rows, as_of)
+                        for event in whole_events(connection, rows, as_of)
                         if where.matches_content(event)
                     ]
                 yield from sorted(new, key=attrgetter("id"))
@@ -93,7 +102,8 @@ class SqlLogStore(LogStore):
             return [(first, last) for _, first, last in connection.execute(found)]
 
     def summary(self) -> LogSummary:
-        groups = events.c.kind, events.c.level, events.c.service
+        named = events.c.service, events.c.host, events.c.log
+        groups = events.c.kind, events.c.level, *named
         totals = select(
             *groups,
             func.count().label("size"),
@@ -103,13 +113,15 @@ class SqlLogStore(LogStore):
         with self._database.reading() as connection:
             rows = connection.execute(totals.where(~IS_CONTINUATION).group_by(*groups)).all()
             rejected = connection.execute(select(func.count()).where(IS_REJECTED)).scalar_one()
-            service_names = names_of(connection, {row.service for row in rows})
-        levels, services = Counter[int](), Counter[str]()
+            names = names_of(connection, {key for r in rows for key in (r.service, r.host, r.log)})
+        levels, counts = Counter[int](), [Counter[str]() for _ in named]
         for row in rows:
             if row.kind == EventKind.LOG:
                 levels[row.level] += row.size
-            if row.service in service_names:
-                services[service_names[row.service]] += row.size
+            for count, key in zip(counts, (row.service, row.host, row.log), strict=True):
+                if key in names:
+                    count[names[key]] += row.size
+        services, hosts, logs = (dict(count.most_common()) for count in counts)
         return LogSummary(
             events=sum(row.size for row in rows),
             provenance=sum(row.size for row in rows if row.kind != EventKind.LOG),
@@ -117,22 +129,7 @@ class SqlLogStore(LogStore):
             first_time=min((row.earliest for row in rows), default=None),
             last_time=max((row.latest for row in rows), default=None),
             levels={name: levels[n] for name, n in LEVEL_NUMBERS.items() if name and levels[n]},
-            services=dict(services.most_common()),
+            services=services,
+            hosts=hosts,
+            logs=logs,
         )
-
-
-def _whole_events(
-    connection: Connection, rows: Sequence[Row[Any]], as_of: int | None = None
-) -> list[Event]:
-    names = names_of(connection, keys_in(rows))
-    whole = {row.id: read_event(row, names) for row in rows}
-    later_lines = select(events.c.continues, events.c.level, events.c.message).where(
-        IS_CONTINUATION, among(events.c.continues, "ids", whole)
-    )
-    if as_of is not None:
-        later_lines = later_lines.where(events.c.id <= as_of)
-    for id, level, text in connection.execute(later_lines.order_by(events.c.id)):
-        whole[id].message += f"\n{text}"
-        if level > LEVEL_NUMBERS[whole[id].level]:
-            whole[id].level = LEVELS[level - 1]
-    return list(whole.values())

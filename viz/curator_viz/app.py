@@ -1,0 +1,73 @@
+"""The Dash application."""
+
+from datetime import datetime, tzinfo
+from importlib import resources
+
+from dash import Dash
+from flask import Flask, Response, abort, request
+
+from curator.store import Database
+from curator_viz.callbacks import add_callbacks
+from curator_viz.explorer import Explorer
+from curator_viz.logs.routes import data_routes
+from curator_viz.shell import shell
+from curator_viz.sign_in import require_sign_in
+
+# Mantine and AG Grid write their styles into the page, and the grid's icons are data URLs.
+_POLICY = (
+    "default-src 'self'; script-src 'self' {hashes}; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; font-src 'self' data:; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'self'"
+)
+
+
+def create_app(
+    database: Database, *, prefix: str = "/", token: str | None = None, zone: tzinfo | None = None
+) -> Flask:
+    """The explorer, as a WSGI application to mount where browsers find it under `prefix`.
+
+    With a `token`, people must sign in with it. Times are shown in `zone`, or else this machine's.
+    """
+    if token is not None and not token.strip():
+        raise ValueError("The token is empty. Give a secret, or None.")
+    prefix = f"/{prefix.strip('/')}/".replace("//", "/")
+    server = Flask(__package__, static_folder=None)
+    server.config |= {"COMPRESS_LEVEL": 3, "COMPRESS_STREAMS": False}
+    if token:
+        require_sign_in(server, token, prefix)
+    app = Dash(
+        __package__,
+        server=server,  # type: ignore[arg-type]
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=prefix,
+        title="Curator",
+        update_title=None,
+        index_string=(resources.files(__package__) / "templates/index.html").read_text(),
+        compress=True,
+        prevent_initial_callbacks=True,
+        add_log_handler=False,
+        include_pages_meta=False,
+        enable_mcp=False,
+    )
+    explorer = Explorer(database, zone)
+    zone_name = getattr(zone, "key", None) or datetime.now().astimezone(zone).tzname() or "UTC"
+    app.layout = shell(zone_name, has_sign_in=bool(token))
+    add_callbacks(app, explorer)
+    server.register_blueprint(data_routes(explorer))
+    policy = _POLICY.format(hashes=" ".join(app.csp_hashes()))
+
+    @server.before_request
+    def only_one_page() -> None:
+        # Dash answers every other path with the page, whose relative links would then be wrong.
+        if request.url_rule and request.url_rule.rule == "/<path:path>":
+            abort(404)
+
+    @server.after_request
+    def protect(reply: Response) -> Response:
+        reply.headers["Content-Security-Policy"] = policy
+        reply.headers["X-Content-Type-Options"] = "nosniff"
+        reply.headers["Referrer-Policy"] = "same-origin"
+        reply.headers.setdefault("Cache-Control", "no-store")
+        return reply
+
+    return server

@@ -1,0 +1,96 @@
+// The address is the state. All that changes it comes through here, and all else listens.
+// Dash loads these files by name, so this one is first.
+const curator = (window.curator = {
+  actions: {},
+  listeners: [],
+  set: (id, props) => window.dash_clientside.set_props(id, props),
+  address: () => new URLSearchParams(location.search),
+
+  // As Address.page decides.
+  page(address = curator.address()) {
+    if (address.get("view") === "logs") return "logs";
+    return address.get("id") ? "lineage" : address.get("q") ? "search" : "start";
+  },
+
+  pick(names, address = curator.address()) {
+    return new URLSearchParams(names.flatMap((name) => address.getAll(name).map((v) => [name, v])));
+  },
+
+  go(query, { replace = false } = {}) {
+    const text = String(new URLSearchParams(query)).replace(/%(2F|3A|40)/g, decodeURIComponent);
+    if (text !== location.search.slice(1)) {
+      history[replace ? "replaceState" : "pushState"](null, "", text ? `?${text}` : "./");
+      curator.announce();
+    }
+  },
+
+  // Each value is text, a list of texts, or nothing.
+  change(changes) {
+    const address = curator.address();
+    for (const [name, values] of Object.entries(changes)) {
+      address.delete(name);
+      for (const value of [values].flat()) if (value) address.append(name, value);
+    }
+    curator.go(address);
+  },
+
+  announce() {
+    const address = curator.address();
+    for (const listener of curator.listeners) listener(address);
+  },
+
+  // Calls back with the new value when that of `read(address)` changes.
+  watch(read, changed) {
+    let last;
+    curator.listeners.push((address) => {
+      const value = read(address);
+      if (value !== last) changed((last = value), address);
+    });
+  },
+
+  // Text given here is only ever text.
+  element(tag, className, ...children) {
+    const made = Object.assign(document.createElement(tag), { className });
+    made.append(...children);
+    return made;
+  },
+});
+
+window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
+  curator: {
+    begin(styles) {
+      curator.styles = styles;
+      curator.applyTheme();
+      addEventListener("popstate", curator.announce);
+      curator.announce();
+    },
+
+    // The server has filled the page.
+    shown({ goTo, from, title, chosen }) {
+      if (goTo && curator.address().get("q") === from) return curator.go(goTo, { replace: true });
+      document.documentElement.classList.remove("turning");
+      if (title) document.title = `${title.split("/").slice(-2).join("/")} · Curator`;
+      if (chosen !== undefined) curator.choose(chosen);
+    },
+  },
+});
+
+curator.watch(curator.page, (page) => {
+  document.documentElement.dataset.page = page;
+  document.documentElement.classList.add("turning");
+  document.title = { logs: "Logs · Curator", search: "Search · Curator" }[page] ?? "Curator";
+  curator.set("page-name", { data: page });
+});
+curator.watch(String, (query) => curator.set("address", { data: query }));
+curator.watch(
+  (address) => address.get("event"),
+  (id) => curator.set("event-id", { data: id }),
+);
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest('a[href^="?"]');
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  if (link.dataset.set) curator.change(JSON.parse(link.dataset.set));
+  else curator.go(link.search);
+});

@@ -1,0 +1,79 @@
+// Keeps the inputs and buttons of controls.py the same as the address.
+{
+  const TEXTS = ["match", "text", "since", "until"];
+  const CHOICES = ["depth", "level"];
+  const LISTS = ["relation", "service", "host", "log", "field"];
+  const all = (selector) => document.querySelectorAll(selector);
+
+  // As listings.py has them.
+  const usual = (address) => ({
+    dir: "up",
+    scope: address.get("dir") === "down" ? "down" : "up",
+    order: curator.page(address) === "lineage" ? "oldest" : "newest",
+  });
+
+  for (const parameter of [...TEXTS, ...CHOICES, ...LISTS]) {
+    const none = TEXTS.includes(parameter) ? "" : null;
+    curator.watch(
+      (address) => JSON.stringify(address.getAll(parameter)),
+      (text) => {
+        const values = JSON.parse(text);
+        const value = LISTS.includes(parameter) ? values : (values[0] ?? none);
+        curator.set({ parameter }, { value });
+      },
+    );
+  }
+
+  window.dash_clientside.curator.edited = () => {
+    const address = curator.address();
+    for (const { prop_id, value } of window.dash_clientside.callback_context.triggered) {
+      const { parameter } = JSON.parse(prop_id.slice(0, prop_id.lastIndexOf(".")));
+      const values = [value].flat().filter(Boolean);
+      if (String(values) !== String(address.getAll(parameter))) curator.change({ [parameter]: values });
+    }
+  };
+
+  curator.listeners.push((address) => {
+    const root = document.documentElement;
+    root.classList.toggle("as-table", address.has("table"));
+    root.classList.toggle("has-subject", address.has("id") || address.has("of"));
+    for (const button of all("[data-parameter]")) {
+      const { parameter, value } = button.dataset;
+      const forced = parameter === "order" && address.has("live") ? "newest" : null;
+      button.ariaPressed = (forced ?? address.get(parameter) ?? usual(address)[parameter]) === value;
+    }
+    for (const button of all("[data-switch]")) button.ariaPressed = address.has(button.dataset.switch);
+    for (const link of all("[data-download]")) link.href = `${link.dataset.download}?${address}`;
+    showHiddenFilters(address);
+  });
+
+  // A filter whose input is not on this page must still be seen, and be removable.
+  function showHiddenFilters(address) {
+    const isViewer = curator.page(address) === "logs";
+    const names = isViewer ? ["origin"] : ["origin", "service", "host", "log", "field", "since", "until", "prov"];
+    const chips = names.filter((name) => address.has(name)).map((name) => {
+      const text = address.getAll(name).join(", ");
+      return chip(`${name}: ${text.length > 36 ? `…${text.slice(-35)}` : text}`, { [name]: null });
+    });
+    if (isViewer && (address.has("id") || address.has("of"))) {
+      chips.push(chip("this lineage only", { id: null, of: null, scope: null, dir: null }));
+    }
+    document.getElementById("hidden-filters").replaceChildren(...chips);
+  }
+
+  function chip(text, changes) {
+    const button = curator.element("button", "chip", `${text} ✕`);
+    return Object.assign(button, { title: "Remove this filter", onclick: () => curator.change(changes) });
+  }
+
+  document.addEventListener("click", ({ target }) => {
+    const { parameter, value, switch: toggled, action } = target.closest("button")?.dataset ?? {};
+    const address = curator.address();
+    if (parameter) {
+      const live = parameter === "order" && { live: null };
+      curator.change({ [parameter]: value === usual(address)[parameter] ? null : value, ...live });
+    }
+    if (toggled) curator.change({ [toggled]: address.has(toggled) ? null : "1" });
+    if (action) curator.actions[action]();
+  });
+}

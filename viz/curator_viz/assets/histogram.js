@@ -1,0 +1,56 @@
+// Events over time, stacked by level. Dragging across it narrows the time.
+{
+  const LEVELS = ["CRITICAL", "ERROR", "WARNING", "INFO", "DEBUG", "TRACE", "NONE"];
+  const { element } = curator;
+  const sum = (counts) => Object.values(counts).reduce((a, b) => a + b, 0);
+  const named = (level) => (level === "NONE" ? "no level" : level.toLowerCase());
+
+  curator.drawHistogram = (buckets) => {
+    const holder = document.getElementById("histogram");
+    if (!buckets.length) return holder.replaceChildren();
+    const tallest = Math.max(1, ...buckets.map(({ counts }) => sum(counts)));
+    const bars = element("div", "bars", ...buckets.map((bucket) => bar(bucket, tallest)));
+    bars.onpointerdown = (event) => brush(event, bars, buckets);
+    holder.replaceChildren(bars, axis(buckets));
+  };
+
+  function bar({ label, counts }, tallest) {
+    const levels = LEVELS.filter((level) => counts[level]);
+    const parts = levels.map((level) => {
+      const part = element("div", `fill ${level}`);
+      part.style.height = `${(100 * counts[level]) / tallest}%`;
+      return part;
+    });
+    const lines = levels.map((level) => `${counts[level].toLocaleString("en")} ${named(level)}`);
+    return Object.assign(element("div", "column", ...parts), { title: [label, ...lines].join("\n") });
+  }
+
+  function axis(buckets) {
+    const keys = LEVELS.flatMap((level) => {
+      const count = buckets.reduce((total, { counts }) => total + (counts[level] ?? 0), 0);
+      const text = `${count.toLocaleString("en")} ${named(level)}`;
+      return count ? [element("span", "", element("i", `fill ${level}`), text)] : [];
+    });
+    const [first, last] = [buckets[0], buckets.at(-1)].map(({ label }) => label.replace(/\.000$/, ""));
+    const middle = element("span", "row", ...keys, "Drag to narrow the time");
+    return element("div", "axis", element("span", "", first), middle, element("span", "", last));
+  }
+
+  function brush(down, bars, buckets) {
+    if (down.button) return;
+    const { left, width } = bars.getBoundingClientRect();
+    const last = buckets.length - 1;
+    const at = ({ clientX }) => Math.max(0, Math.min(last, Math.floor(((clientX - left) / width) * (last + 1))));
+    const ends = (event) => [at(down), at(event)].sort((a, b) => a - b);
+    bars.setPointerCapture(down.pointerId);
+    bars.onpointermove = (event) => {
+      const [from, to] = ends(event);
+      [...bars.children].forEach((each, n) => each.classList.toggle("brushed", from <= n && n <= to));
+    };
+    bars.onpointerup = (event) => {
+      bars.onpointermove = bars.onpointerup = null;
+      const [from, to] = ends(event);
+      curator.change({ since: buckets[from].since, until: buckets[to].until, live: null, at: null });
+    };
+  }
+}

@@ -1,0 +1,164 @@
+// Fills the log list, a block at a time, and follows the log when it is live.
+{
+  const FILTERS = ["level", "service", "host", "log", "field", "origin", "since", "until", "text", "prov"];
+  const PARAMETERS = ["view", "q", "id", "of", "scope", "dir", "order", "live", ...FILTERS];
+  const BLOCK = 100;
+  const LIVE_PAUSE_MS = 1000;
+  const pause = (ms) => new Promise((done) => setTimeout(done, ms));
+  const say = (id, text) => (document.getElementById(id).textContent = text);
+  let list, ready;
+
+  // What one address selects, as it was at one moment.
+  class List {
+    constructor(grid, query) {
+      Object.assign(this, { grid, query, asOf: "", total: undefined });
+      this.stop = new AbortController();
+    }
+
+    async ask(route, more) {
+      const query = `${this.query}&${new URLSearchParams({ as_of: this.asOf, ...more })}`;
+      const answer = await (await fetch(`data/${route}?${query}`, this.stop)).json();
+      if (answer.problem) throw new Problem(answer.problem);
+      return answer;
+    }
+
+    async open() {
+      say("log-count", "");
+      say("log-state", "Loading…");
+      curator.drawHistogram([]);
+      this.grid.setGridOption("datasource", { getRows: (asked) => asked.successCallback([], 0) });
+      await this.readFirstBlock();
+      this.grid.setGridOption("datasource", { getRows: (asked) => this.giveRows(asked) });
+      this.grid.ensureIndexVisible(0);
+      await (this.counted = this.count());
+      await this.reveal();
+      if (curator.address().has("live")) await this.follow();
+    }
+
+    async readFirstBlock() {
+      ({ asOf: this.asOf, rows: this.first } = await this.ask("rows"));
+      this.total = this.first.length < BLOCK ? this.first.length : undefined;
+      say("log-state", this.first.length ? "" : whyEmpty());
+      if (this.first.length) this.grid.setColumnsVisible(["host"], this.first.some((row) => row.host));
+    }
+
+    async giveRows({ startRow, successCallback, failCallback }) {
+      try {
+        const rows = startRow ? (await this.ask("rows", { start: startRow })).rows : this.first;
+        successCallback(rows, rows.length < BLOCK ? (this.total ?? startRow + rows.length) : this.total);
+      } catch (error) {
+        failCallback();
+        report(error);
+      }
+    }
+
+    async count() {
+      const { total, buckets } = await this.ask("histogram");
+      this.grid.setRowCount((this.total = total), true);
+      say("log-count", `${total.toLocaleString("en")} line${total === 1 ? "" : "s"}`);
+      curator.drawHistogram(buckets);
+    }
+
+    // Scrolls to the address's event or time, unless that event is in sight.
+    async reveal() {
+      const [event, at] = ["event", "at"].map((name) => curator.address().get(name) ?? "");
+      const inSight = this.grid.getRenderedNodes().find((row) => String(row.data?.id) === event);
+      if (inSight) return this.grid.ensureIndexVisible(inSight.rowIndex);
+      if (!(event || at) || !this.counted) return;
+      await this.counted;
+      const position = await this.ask("position", { event, at });
+      if (!this.total) return;
+      this.grid.ensureIndexVisible(position, "middle");
+      if (!event) this.grid.setFocusedCell(position, "time");
+    }
+
+    async follow() {
+      for (let took = 0; !this.stop.signal.aborted; ) {
+        // A slow filter is run less often.
+        await pause(Math.max(LIVE_PAUSE_MS, 3 * took));
+        // New lines would move what is being read.
+        if (document.hidden || this.grid.getVerticalPixelRange().top > 0) continue;
+        const started = performance.now();
+        await this.catchUp().catch(report);
+        took = performance.now() - started;
+      }
+    }
+
+    async catchUp() {
+      const last = await this.ask("last");
+      if (last === this.asOf) return;
+      this.asOf = last;
+      await this.readFirstBlock();
+      this.grid.setRowCount(this.total ?? BLOCK + 1, this.total !== undefined);
+      this.grid.refreshInfiniteCache();
+      await (this.counted = this.count());
+    }
+  }
+
+  class Problem extends Error {}
+
+  function report(error) {
+    if (error instanceof Problem) say("log-state", error.message);
+    else if (error.name !== "AbortError") say("log-state", "The lines could not be loaded. Reload the page.");
+  }
+
+  function whyEmpty() {
+    const address = curator.address();
+    if (FILTERS.some((name) => address.has(name))) return "No line matches. Remove a filter, or widen the time.";
+    if (curator.page() === "search") return "No log line has this either.";
+    if (address.has("id") || address.has("of")) {
+      return "No lines are linked to these steps. A service links its lines by calling link_logs().";
+    }
+    return "There are no log lines yet. The start page says how to send some.";
+  }
+
+  function select({ id, activity }) {
+    const event = curator.address().get("event") === String(id) ? null : String(id);
+    const selects = event && activity && curator.page() === "lineage";
+    curator.change({ event, at: null, ...(selects && { sel: activity, edge: null, fold: null }) });
+  }
+
+  async function prepareGrid() {
+    const grid = await dash_ag_grid.getApiAsync("grid");
+    grid.addEventListener("cellClicked", ({ data }) => {
+      if (data && getSelection().isCollapsed) select(data);
+    });
+    grid.addEventListener("cellKeyDown", ({ data, event }) => {
+      if (data && event.key === "Enter") select(data);
+    });
+    return grid;
+  }
+
+  curator.watch(
+    (address) => String(curator.pick(PARAMETERS, address)),
+    async (query) => {
+      const grid = await (ready ??= prepareGrid());
+      list?.stop.abort();
+      list = new List(grid, query);
+      if (curator.page() !== "start") list.open().catch(report);
+    },
+  );
+
+  curator.watch(
+    (address) => String(curator.pick(["event", "sel", "at"], address)),
+    (_, address) => {
+      curator.set("jump", { value: address.get("at") ?? "" });
+      for (const row of list?.grid.getRenderedNodes() ?? []) if (row.data) row.updateData(row.data);
+      if (list?.first?.length) say("log-state", "");
+      list?.reveal().catch(report);
+    },
+  );
+
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key !== "Enter" || target.id !== "jump") return;
+    if (target.value === curator.address().get("at")) list.reveal().catch(report);
+    curator.change({ at: target.value.trim(), event: null, live: null });
+  });
+
+  curator.actions.viewer = () => {
+    const address = curator.pick(["id", "of", "scope", "dir", "live", "event", ...FILTERS]);
+    const asked = curator.page() === "search" && curator.address().get("q");
+    if (asked) address.append(/^[^\s=]+=/.test(asked) ? "field" : "text", asked);
+    curator.go(`view=logs&${address}`);
+  };
+}

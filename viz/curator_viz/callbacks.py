@@ -1,0 +1,166 @@
+"""Fills the shell from the address. A part whose parameters have not changed is left alone."""
+
+from contextlib import suppress
+from secrets import token_hex
+from typing import Any
+
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, html, no_update
+
+from curator.analysis.describing import Describer
+from curator.analysis.naming import UnknownName
+from curator.model.errors import CuratorError
+from curator.model.jsontext import storable_text
+from curator.store.errors import StoreError
+from curator_viz.address import Address
+from curator_viz.controls import control_id
+from curator_viz.explorer import Explorer
+from curator_viz.graph import gathering
+from curator_viz.graph.elements import elements_of
+from curator_viz.pages.details import Details
+from curator_viz.pages.event import event_panel
+from curator_viz.pages.lineage import heading, lineage_table, notes
+from curator_viz.pages.search import lineage_address, results_page, search, suggested
+from curator_viz.pages.start import holdings_panel, start_page
+from curator_viz.widgets import cut, link, notice, vertex_name
+
+_PARTS = ("problem", "page", "heading", "notes", "table", "details", "subject")
+# What each page, and then each part of it, depends on.
+_OF_PAGE = {"start": (), "logs": (), "search": ("q",), "lineage": gathering.PARAMETERS}
+_OF_SELECTION = ("sel", "edge", "fold", "of", "id")
+_CHOICES = 1000
+
+
+def add_callbacks(app: Dash, explorer: Explorer) -> None:
+    outputs = {id: Output(id, "children") for id in _PARTS} | {
+        "elements": Output("graph", "elements"),
+        "layout": Output("graph", "layout"),
+        "drawn": Output("drawn", "data"),
+        "shown": Output("shown", "data"),
+    }
+
+    def fill(query: str, drawn: dict[str, Any] | None) -> dict[str, Any]:
+        try:
+            parts = _Filling(explorer, Address.read(query), drawn or {}).parts()
+        except CuratorError as error:
+            parts = {"problem": _problem(error), "drawn": None, "shown": {"query": query}}
+        return dict.fromkeys(outputs, no_update) | parts
+
+    def event(id: str | None, query: str) -> Any:
+        try:
+            number = Address((("event", id),) if id else ()).number("event")
+            return [] if number is None else event_panel(explorer, number, Address.read(query))
+        except CuratorError as error:
+            return _problem(error)
+
+    def holdings(page: str) -> list[Any]:
+        # The page itself says that the store is down.
+        with suppress(StoreError):
+            if page in ("start", "logs"):
+                held = explorer.holdings()
+                names = held.logs.services, held.logs.hosts, held.logs.logs
+                choices = [sorted(list(each)[:_CHOICES]) for each in names]
+                return [holdings_panel(held, explorer.describer()), *choices]
+        return [no_update] * 4
+
+    def suggestions(text: str | None) -> list[Any]:
+        try:
+            return suggested(explorer, storable_text(text or "").strip())
+        except StoreError:
+            return []
+
+    app.callback(output=outputs, inputs=[Input("address", "data"), State("drawn", "data")])(fill)
+    app.callback(Output("event", "children"), Input("event-id", "data"), State("address", "data"))(
+        event
+    )
+    app.callback(Output("suggestions", "children"), Input("search", "value"))(suggestions)
+    choices = [Output(control_id(name), "data") for name in ("service", "host", "log")]
+    app.callback(Output("holdings", "children"), *choices, Input("page-name", "data"))(holdings)
+    _add_browser_callbacks(app)
+
+
+def _add_browser_callbacks(app: Dash) -> None:
+    def in_browser(name: str, *dependencies: Any, at_start: bool = False) -> None:
+        function = ClientsideFunction("curator", name)
+        app.clientside_callback(function, *dependencies, prevent_initial_call=not at_start)
+
+    in_browser("begin", Input("styles", "data"), at_start=True)
+    in_browser("edited", Input(control_id(ALL), "value"))
+    in_browser("shown", Input("shown", "data"))
+
+
+class _Filling:
+    """`drawn` is what the browser has: the parameters of each part, and the store's last id."""
+
+    def __init__(self, explorer: Explorer, here: Address, drawn: dict[str, Any]) -> None:
+        self._explorer, self._here, self._drawn = explorer, here, drawn
+        self._words: Describer = explorer.describer()
+        self._parts: dict[str, Any] = {"problem": None}
+        self._shown: dict[str, Any] = {}
+
+    def parts(self) -> dict[str, Any]:
+        here, drawn = self._here, self._drawn
+        page = here.page + here.only(*_OF_PAGE[here.page]).query
+        now = {
+            "page": page,
+            "table": here.get("table"),
+            "selection": here.only(*_OF_SELECTION).query,
+        }
+        is_new = page != drawn.get("page")
+        changed = {name for name in now if is_new or now[name] != drawn.get(name)}
+        last_id = self._explorer.logs.last_id() if is_new else drawn["last_id"]
+        if here.page == "lineage":
+            self._lineage(changed, last_id)
+        elif is_new:
+            self._parts["page"] = self._page()
+        if "selection" in changed:
+            self._parts["subject"] = self._subject()
+        return self._parts | {"drawn": now | {"last_id": last_id}, "shown": self._shown}
+
+    def _page(self) -> list[Any]:
+        if self._here.page == "start":
+            return start_page(self._explorer)
+        if self._here.page == "logs":
+            return []
+        text = self._here.get("q") or ""
+        found = search(self._explorer, text)
+        if found.only:
+            self._shown["goTo"] = lineage_address(self._explorer.graph, found.only).query
+            self._shown["from"] = text
+            return []
+        return results_page(self._explorer, text, found)
+
+    def _lineage(self, changed: set[str], last_id: int) -> None:
+        here, words, parts = self._here, self._words, self._parts
+        lineage = self._explorer.lineage(here.only(*gathering.PARAMETERS), last_id)
+        graph, picture = lineage.graph, lineage.picture
+        if "page" in changed:
+            drawing = graph, picture, lineage.starts, lineage.marks, lineage.matching
+            parts["elements"] = elements_of(*drawing, words)
+            # A new value makes the browser run it, and graph.js frames the drawing after that.
+            parts["layout"] = {"name": "preset", "fit": False, "run": token_hex(4)}
+            parts |= {"page": [], "heading": heading(lineage, words), "notes": notes(lineage, here)}
+            self._shown["title"] = cut(words.name(graph.vertices[lineage.starts[0]].label), 200)
+        if "table" in changed:
+            parts["table"] = lineage_table(lineage, here, words) if here.get("table") else None
+        if "selection" in changed:
+            parts["details"], self._shown["chosen"] = Details(
+                self._explorer, lineage, here, words
+            ).panel()
+
+    def _subject(self) -> list[Any]:
+        names = self._here.all("of") or self._here.all("id")
+        if len(names) != 1:
+            return [f"of {len(names)} vertices"] if names else []
+        vertex = self._explorer.graph.vertex(names[0])
+        name = vertex_name(vertex, self._words) if vertex else cut(names[0], 60)
+        return ["of", html.Span(name, className="vertex")]
+
+
+def _problem(error: CuratorError) -> html.Div:
+    home = link("Go to the start page")
+    if isinstance(error, StoreError):
+        again = "Check the database and its disk, then reload this page."
+        return notice("The store is down", str(error), again)
+    if isinstance(error, UnknownName):
+        return notice("Not found", cut(str(error)), ["Search for it above. Or: ", home])
+    return notice("This link is not right", cut(str(error)), home)

@@ -1,0 +1,1 @@
+"""From a lineage in the store to a drawing of it."""

@@ -1,0 +1,75 @@
+"""What a node is called, in the drawing and in the table."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from curator.analysis.describing import Describer
+from curator.model import vocabulary as term
+from curator.model.graph import Graph
+from curator.model.vertices import Vertex
+from curator_viz.graph.folding import Node
+from curator_viz.graph.marks import Marks
+
+PLURALS = {"entity": "entities", "activity": "activities", "agent": "agents", "vertex": "vertices"}
+
+_folder_and_file = re.compile(r"(?:\S*[/\\])?([^/\\\s]*[/\\])([^/\\]+)").fullmatch
+
+
+class Caption(NamedTuple):
+    kind: str
+    title: str
+    # A file's folder, or an activity's service.
+    where: str
+    # What is folded into it.
+    holds: str
+    marks: Marks
+
+
+def caption_of(node: Node, graph: Graph, marks: Mapping[str, Marks], words: Describer) -> Caption:
+    total = Marks.total(marks[id] for id in node.ids if id in marks)
+    folded = [graph.vertices[id] for id in node.folded]
+    if node.vertex is None:
+        neighbours, beyond = folded[: node.neighbours], len(folded) - node.neighbours
+        kinds = {kind_of(vertex, graph) for vertex in neighbours}
+        kind = kinds.pop() if len(kinds) == 1 else "vertex"
+        (label, count), *_ = Counter(vertex.label for vertex in neighbours).most_common(1)
+        title = f"{node.neighbours:,} {PLURALS[kind]}"
+        where = words.name(label) if count == node.neighbours else ""
+        return Caption(kind, title, where, f"and {beyond:,} beyond" if beyond else "", total)
+    vertex = graph.vertices[node.vertex]
+    steps = sum("activity" in each.kinds for each in folded)
+    holds = f"+ {steps:,} nested step{'s' * (steps > 1)}" if steps else ""
+    return Caption(kind_of(vertex, graph), *title_and_place(vertex, words), holds, total)
+
+
+def title_and_place(vertex: Vertex, words: Describer) -> tuple[str, str]:
+    name = words.name(vertex.label)
+    if "activity" not in vertex.kinds and (path := _folder_and_file(name[-300:])):
+        return path[2], path[1]
+    service = vertex.text(term.SERVICE) if "activity" in vertex.kinds else None
+    return name, f"in {service}" if service else ""
+
+
+def kind_of(vertex: Vertex, graph: Graph) -> str:
+    """The one kind that it is drawn as. An undescribed vertex has the kind that its edges imply."""
+    for kind in ("activity", "agent", "entity"):
+        if kind in vertex.kinds:
+            return kind
+    for upstream in (True, False):
+        for edge in graph.edges_of([vertex.id], upstream):
+            if kind := _KIND_OF_END.get(term.RELATIONS[edge.relation][not upstream], ""):
+                return kind
+    return "vertex"
+
+
+_KIND_OF_END = {
+    f"prov:{end}": kind
+    for kind, ends in {
+        "entity": "entity generatedEntity usedEntity trigger collection",
+        "activity": "activity informed informant",
+        "agent": "agent delegate responsible",
+    }.items()
+    for end in ends.split()
+}

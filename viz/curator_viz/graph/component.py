@@ -1,0 +1,46 @@
+"""The drawing, as a Dash component."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dash.development.base_component import Component
+from dash_cytoscape import Cytoscape
+
+from curator.analysis.describing import Describer
+from curator.model.graph import Graph
+from curator_viz.graph.elements import elements_of
+from curator_viz.graph.folding import fold
+from curator_viz.graph.gathering import MOST_NODES
+from curator_viz.graph.marks import marks_of
+from curator_viz.graph.style import stylesheet
+
+
+def lineage_graph(
+    graph: Graph, start: str | Sequence[str], *, dark: bool = False, **properties: Any
+) -> Component:
+    """What is joined to `start` in the graph, drawn for any Dash app.
+
+    `properties` go to `dash_cytoscape.Cytoscape`. A tapped node's data has its id as `vertex`.
+    """
+    starts = [start] if isinstance(start, str) else list(start)
+    marks = marks_of(graph, {})
+    picture = fold(graph, starts, marks, limit=MOST_NODES)
+    elements = elements_of(graph, picture, starts, marks, None, Describer(graph.namespaces, None))
+    size = {"width": "100%", "height": "400px"}
+    return canvas(
+        **{"elements": elements, "style": size, "responsive": True, **properties}, dark=dark
+    )
+
+
+def canvas(dark: bool = False, **properties: Any) -> Component:
+    usual = {
+        "stylesheet": stylesheet(dark),
+        "layout": {"name": "preset", "fit": True},
+        "autoRefreshLayout": False,
+        "autoungrabify": True,
+        "autounselectify": True,
+        "minZoom": 0.02,
+        "maxZoom": 2,
+    }
+    component: Component = Cytoscape(**usual | properties)
+    return component

@@ -1,0 +1,117 @@
+"""A picture as Cytoscape's elements, each with its place."""
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from curator.analysis.describing import WORDS, Describer
+from curator.model.graph import Graph
+from curator.model.vocabulary import CHECKPOINT
+from curator_viz.graph.captions import Caption, caption_of
+from curator_viz.graph.folding import Link, Picture, key_of
+from curator_viz.graph.layout import LONGEST_ROUTED, Layout, Point, lay_out
+from curator_viz.graph.marks import Marks
+
+_LETTERS = 24
+_LETTER_WIDTH, _LINE_HEIGHT = 7.0, 15
+# Kind -> how much larger than its text a shape must be.
+_ROOM = {"activity": (1.0, 1.0), "agent": (1.0, 1.45)}
+_ELLIPSE_ROOM = 1.15, 1.15
+# The shapes at their ends say what these are.
+_UNLABELLED = ("used", "wasGeneratedBy")
+
+
+def elements_of(
+    graph: Graph,
+    picture: Picture,
+    starts: Collection[str],
+    marks: Mapping[str, Marks],
+    matching: set[str] | None,
+    words: Describer,
+) -> list[dict[str, Any]]:
+    """Flags are data, not classes, which dash-cytoscape drops whenever it reports a change."""
+    nodes: dict[str, dict[str, Any]] = {}
+    for key, node in picture.nodes.items():
+        caption = caption_of(node, graph, marks, words)
+        is_checkpoint = bool(node.vertex and graph.vertices[node.vertex].text(CHECKPOINT))
+        lines = [] if is_checkpoint else _lines(caption, is_one_vertex=not node.folded)
+        width, height = _size(lines, caption.kind)
+        nodes[key] = {
+            "id": key,
+            "vertex": node.vertex,
+            "label": "\n".join(lines),
+            "kind": "checkpoint" if is_checkpoint else caption.kind,
+            "mark": caption.marks.worst,
+            "width": width,
+            "height": height,
+            "isStart": node.vertex in starts,
+            "isFold": bool(node.folded),
+            "match": "" if matching is None else "no" if matching.isdisjoint(node.ids) else "yes",
+        }
+    sizes = {key: (data["width"], data["height"]) for key, data in nodes.items()}
+    layout = lay_out(sizes, [(link.cause, link.effect) for link in picture.links])
+    elements = [
+        {"data": data, "position": dict(zip("xy", map(round, layout.centres[key]), strict=True))}
+        for key, data in nodes.items()
+    ]
+    parallel = Counter[frozenset[str]]()
+    for link, edges in picture.links.items():
+        is_plain = link.relation in _UNLABELLED
+        data = {
+            "id": key_of(*link),
+            "source": link.effect,
+            "target": link.cause,
+            "edge": edges[0].id,
+            "from": edges[0].source,
+            "words": WORDS[link.relation][0] + (f" ({len(edges):,})" if len(edges) > 1 else ""),
+            "isPlain": is_plain,
+            "isLoop": link.effect == link.cause,
+        }
+        ends = frozenset(link[:2])
+        elements.append({"data": data | _curve(link, layout, parallel[ends])})
+        parallel[ends] += 1
+    return elements
+
+
+def _lines(caption: Caption, is_one_vertex: bool) -> list[str]:
+    marks = list(caption.marks.words(is_one_vertex).values())[:2]
+    return [_short(text) for text in (caption.title, caption.where, caption.holds, *marks) if text]
+
+
+def _short(text: str) -> str:
+    """Names that are alike mostly differ at their ends, so the middle goes."""
+    text = " ".join(text.split()) or "␣"
+    return (
+        text if len(text) <= _LETTERS else f"{text[: _LETTERS // 2 - 1]}…{text[-_LETTERS // 2 :]}"
+    )
+
+
+def _size(lines: list[str], kind: str) -> Point:
+    if not lines:
+        return 12, 12
+    wider, taller = _ROOM.get(kind, _ELLIPSE_ROOM)
+    letters = max(sum(map(_letter_width, line)) for line in lines)
+    width, height = letters * _LETTER_WIDTH * wider + 16, len(lines) * _LINE_HEIGHT * taller + 14
+    return round(max(width, 56)), round(height)
+
+
+def _letter_width(letter: str) -> float:
+    return 1.8 if unicodedata.east_asian_width(letter) in "WF" else 1.25 if letter.isupper() else 1
+
+
+def _curve(link: Link, layout: Layout, earlier: int) -> dict[str, list[float]]:
+    """Cytoscape takes each bend as a share of the way along, and a distance to the side."""
+    (x1, y1), (x2, y2) = layout.centres[link.effect], layout.centres[link.cause]
+    length = math.hypot(x2 - x1, y2 - y1) or 1
+    along, across = (x2 - x1) / length, (y2 - y1) / length
+    bends = layout.bends.get((link.cause, link.effect), [])[::-1]
+    shares = [((x - x1) * along + (y - y1) * across) / length for x, y in bends] or [0.5]
+    sides = [(y - y1) * along - (x - x1) * across for x, y in bends] or [0.0]
+    span = abs(layout.columns[link.effect] - layout.columns[link.cause])
+    bow = 34 * earlier + (min(length / 8, 260) + 60 if span > LONGEST_ROUTED else 0)
+    return {
+        "shares": [round(share, 3) for share in shares],
+        "sides": [round(side + bow, 1) for side in sides],
+    }

@@ -1,0 +1,50 @@
+"""What went wrong in a vertex, or in all those folded into a node."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from curator.analysis.describing import status_of
+from curator.model.graph import Graph
+
+SIGNS = {"failed": "✖", "unfinished": "◔", "errors": "⚠", "warnings": "⚠"}
+
+
+class Marks(NamedTuple):
+    """Worst first, so the greater of two is the worse."""
+
+    failed: int = 0
+    unfinished: int = 0
+    errors: int = 0
+    warnings: int = 0
+
+    @classmethod
+    def total(cls, each: Iterable["Marks"]) -> "Marks":
+        return cls(*map(sum, zip(*each, strict=True)))
+
+    @property
+    def worst(self) -> str:
+        return next(iter(self.words()), "")
+
+    def words(self, is_one_vertex: bool = True) -> dict[str, str]:
+        words = {}
+        for name, count in self._asdict().items():
+            if name in ("errors", "warnings") and count:
+                words[name] = f"{SIGNS[name]} {count:,} {name[:-1] if count == 1 else name}"
+            elif count:
+                words[name] = f"{SIGNS[name]} {'' if is_one_vertex else f'{count:,} '}{name}"
+        return words
+
+
+def marks_of(graph: Graph, levels: Mapping[str, Counter[str | None]]) -> dict[str, Marks]:
+    """Of those vertices that have any. `levels` counts each activity's lines."""
+    found, none = {}, Counter[str | None]()
+    for id, vertex in graph.vertices.items():
+        status, lines = status_of(vertex), levels.get(id, none)
+        errors = lines["ERROR"] + lines["CRITICAL"]
+        marks = Marks(
+            int(status == "failed"), int(status == "unfinished"), errors, lines["WARNING"]
+        )
+        if any(marks):
+            found[id] = marks
+    return found

@@ -1,0 +1,1 @@
+"""The log list: its routes, and its components."""

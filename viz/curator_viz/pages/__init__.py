@@ -1,0 +1,1 @@
+"""What the server renders: pages, and the panels beside them."""

@@ -1,0 +1,228 @@
+"""The panel beside the drawing: a vertex, an edge, a fold, or the lineage as a whole."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+from dash import html
+
+from curator.analysis.describing import WORDS, Describer, failure_of, kinds_of
+from curator.model import vocabulary as term
+from curator.model.edges import Edge
+from curator.model.times import SECOND, from_iso
+from curator.model.values import Attributes
+from curator.model.vertices import Vertex
+from curator.store import LogFilter
+from curator_viz.address import Address
+from curator_viz.explorer import Explorer
+from curator_viz.graph.captions import caption_of
+from curator_viz.graph.folding import OPENED_AT_ONCE, Node, key_of
+from curator_viz.graph.gathering import Lineage
+from curator_viz.graph.marks import Marks
+from curator_viz.pages.statements import stated_at, stating_edge
+from curator_viz.widgets import (
+    badges,
+    change,
+    cut,
+    facts,
+    faint,
+    link,
+    section,
+    selecting,
+    status_badge,
+    vertex_name,
+)
+
+_LISTED = 8
+_ATTRIBUTES = 100
+# The panel's first lines say these in other words.
+_SAID_ABOVE = (term.LABEL, term.STATUS, term.PARENT, term.SERVICE, term.HOST)
+
+
+class Details:
+    def __init__(self, explorer: Explorer, lineage: Lineage, here: Address, words: Describer):
+        self._explorer, self._store = explorer, explorer.graph
+        self._lineage, self._here, self._words = lineage, here, words
+
+    def panel(self) -> tuple[list[Any], str | None]:
+        """With the key of what to light up in the drawing."""
+        here, picture = self._here, self._lineage.picture
+        if node := picture.nodes.get(here.get("fold") or ""):
+            return self._fold(node), node.key
+        if not (id := here.get("sel")):
+            return self._whole(), None
+        if edge_id := here.get("edge"):
+            for edge in self._store.edges_of([id], upstream=True):
+                if edge.id == edge_id:
+                    ends = (picture.place.get(end or "", "") for end in (id, edge.target))
+                    return self._edge(edge), key_of(*ends, edge.relation)
+        if vertex := self._store.vertex(id):
+            return self._vertex(vertex), picture.place.get(id)
+        return [self._title("Not in the graph"), faint(f"No record of {cut(id)} has come.")], None
+
+    def _whole(self) -> list[Any]:
+        graph, marks = self._lineage.graph, self._lineage.marks
+        worst = sorted(marks, key=marks.__getitem__, reverse=True)
+        trouble = [
+            html.Li([self._name(vertex), *badges(marks[vertex.id]), *self._worst_line(vertex)])
+            for vertex in (graph.vertices[id] for id in worst[:_LISTED])
+        ]
+        steps = sum("activity" in vertex.kinds for vertex in graph.vertices.values())
+        starts = [graph.vertices[id] for id in self._lineage.starts]
+        none = faint(f"None of the {steps:,} steps here failed, is unfinished or logged a warning.")
+        return [
+            section("What went wrong", _some(trouble, len(worst)) if worst else none),
+            section("Starting from", self._names(starts, len(starts))),
+            *(self._versions(starts[0]) if len(starts) == 1 else ()),
+            faint("Select a vertex, an edge or a log line to see more."),
+        ]
+
+    def _worst_line(self, vertex: Vertex) -> list[Any]:
+        if failure := failure_of(vertex):
+            return [html.P(failure, className="quote")]
+        level = "ERROR" if self._lineage.marks[vertex.id].errors else "WARNING"
+        event = next(
+            self._explorer.logs.events(LogFilter(activities=[vertex.id], level=level)), None
+        )
+        if not event:
+            return []
+        text = cut(event.message.partition("\n")[0], 160)
+        return [change(text, self._here, "quote", **selecting(vertex.id) | {"event": event.id})]
+
+    def _vertex(self, vertex: Vertex) -> list[Any]:
+        here, id, picture = self._here, vertex.id, self._lineage.picture
+        marks = self._lineage.marks.get(id, Marks())
+        actions = [
+            change("Expand ←", here, "button", up=[*dict.fromkeys([*here.all("up"), id])]),
+            change("Expand →", here, "button", down=[*dict.fromkeys([*here.all("down"), id])]),
+            link("Start here", "button", id=id, dir="both"),
+        ]
+        if id not in self._lineage.starts:
+            actions.append(change("Add", here, "button", id=[*here.all("id"), id]))
+        node = picture.nodes.get(picture.place.get(id, ""))
+        if node and node.vertex == id and node.folded:
+            actions.append(change("Unfold", here, "button", open=[*here.all("open"), node.key]))
+        shown = {k: v for k, v in vertex.attributes.items() if k not in _SAID_ABOVE or len(v) > 1}
+        lines = self._explorer.logs.events(LogFilter(stating=[id], provenance=True))
+        return [
+            self._title(html.Span(vertex_name(vertex, self._words), className="vertex")),
+            html.Div(status_badge(vertex) + badges(Marks(0, 0, *marks[2:])), className="row"),
+            html.P(failure_of(vertex), className="quote") if failure_of(vertex) else None,
+            html.Div(actions, className="row"),
+            facts(self._facts(vertex)),
+            *self._attributes(shown),
+            *self._relations(vertex),
+            *self._versions(vertex),
+            stated_at(lines, self._words),
+        ]
+
+    def _facts(self, vertex: Vertex) -> list[tuple[str, Any]]:
+        started, ended = (from_iso(vertex.text(name)) for name in (term.START_TIME, term.END_TIME))
+        ended = vertex.exit[0] if vertex.exit and ended else ended
+        times = {"Started": started, "Ended": ended}
+        if not (started or ended):
+            times = {"First seen": vertex.first_seen, "Last seen": vertex.last_seen}
+        parent = self._store.vertex(vertex.text(term.PARENT) or "")
+        return [
+            ("Kind", kinds_of(vertex)),
+            *((name, time and self._words.time(time)) for name, time in times.items()),
+            ("Took", started and ended and f"{(ended - started) / SECOND:,.3f} s"),
+            ("Service", cut(vertex.text(term.SERVICE) or "")),
+            ("Host", cut(vertex.text(term.HOST) or "")),
+            ("Inside", parent and self._name(parent)),
+            ("Bundles", cut(", ".join(map(self._words.name, vertex.to_dict()["bundles"])))),
+            ("Id", html.Code(vertex.id)),
+        ]
+
+    def _attributes(self, attributes: Attributes) -> list[Any]:
+        words = self._words
+        rows = [
+            (words.name(name), cut("\n".join(map(words.value, values))) or "(empty)")
+            for name, values in sorted(attributes.items())[:_ATTRIBUTES]
+        ]
+        more = len(attributes) - len(rows)
+        rest = [faint(f"And {more:,} more. `curator show` lists all.")] * bool(more)
+        return [section("Attributes", facts(rows), *rest)] if rows else []
+
+    def _relations(self, vertex: Vertex) -> list[Any]:
+        groups: dict[str, dict[str, None]] = {}
+        for upstream in (True, False):
+            for edge in self._store.edges_of([vertex.id], upstream):
+                if other := edge.target if upstream else edge.source:
+                    groups.setdefault(WORDS[edge.relation][not upstream], {})[other] = None
+        return [
+            section(words.capitalize(), self._names(self._vertices(ids), len(ids)))
+            for words, ids in groups.items()
+        ]
+
+    def _versions(self, vertex: Vertex) -> list[Any]:
+        if not (vertex.text(term.VERSION) or vertex.text(term.UNREADABLE)):
+            return []
+        others = [v for v in self._store.find({term.LABEL: vertex.label}) if v.id != vertex.id]
+        others.sort(key=lambda other: other.first_seen or 0, reverse=True)
+        items = [
+            html.Li(
+                [
+                    link(html.Code(self._words.handle(other) or "unreadable"), id=other.id),
+                    html.Time(self._words.time(other.first_seen or 0)[:19]),
+                ]
+            )
+            for other in others[:_LISTED]
+        ]
+        return [section("Other versions", _some(items, len(others)))] if others else []
+
+    def _edge(self, edge: Edge) -> list[Any]:
+        effect, cause = (self._store.vertex(end or "") for end in (edge.source, edge.target))
+        rows = [
+            ("Effect", effect and self._name(effect)),
+            ("Cause", cause and self._name(cause)),
+            ("PROV id", edge.identifier and cut(self._words.name(edge.identifier))),
+            ("Id", html.Code(edge.id)),
+        ]
+        return [
+            self._title(edge.relation),
+            facts(rows),
+            *self._attributes(edge.attributes),
+            stated_at(stating_edge(self._explorer.logs, edge), self._words),
+        ]
+
+    def _fold(self, node: Node) -> list[Any]:
+        lineage, here = self._lineage, self._here
+        caption = caption_of(node, lineage.graph, lineage.marks, self._words)
+        members = sorted(node.folded, key=lambda id: lineage.marks.get(id, Marks()), reverse=True)
+        items = [
+            html.Li(
+                [self._name(lineage.graph.vertices[id]), *badges(lineage.marks.get(id, Marks()))]
+            )
+            for id in members[:OPENED_AT_ONCE]
+        ]
+        opened = [*here.all("open"), node.key]
+        return [
+            self._title(f"{caption.title} {caption.holds}"),
+            html.Div(badges(caption.marks, is_one_vertex=False), className="row"),
+            html.Div(
+                change(f"Unfold {OPENED_AT_ONCE}", here, "button", open=opened), className="row"
+            ),
+            faint("To bring out a certain one, type its name or KEY=VALUE in Highlight."),
+            section("Folded here", _some(items, len(members))),
+        ]
+
+    def _title(self, name: Any) -> html.Div:
+        unselected = dict.fromkeys(selecting(""))
+        close = change("Close", self._here, "close", **unselected)
+        return html.Div([html.H2(name), close], className="title")
+
+    def _vertices(self, ids: Iterable[str]) -> Iterable[Vertex]:
+        return self._store.subgraph(list(islice(ids, _LISTED)), frozenset()).vertices.values()
+
+    def _names(self, vertices: Iterable[Vertex], total: int) -> html.Ul:
+        return _some([html.Li(self._name(vertex)) for vertex in islice(vertices, _LISTED)], total)
+
+    def _name(self, vertex: Vertex) -> html.A:
+        name = vertex_name(vertex, self._words)
+        return change(name, self._here, "vertex", **selecting(vertex.id))
+
+
+def _some(items: list[html.Li], total: int) -> html.Ul:
+    more = html.Li(f"and {total - len(items):,} more", className="faint")
+    return html.Ul([*items, more] if total > len(items) else items)

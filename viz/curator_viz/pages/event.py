@@ -1,0 +1,69 @@
+"""One log event, whole."""
+
+from typing import Any
+
+from dash import html
+
+from curator.model.fields import as_text
+from curator_viz.address import Address
+from curator_viz.explorer import Explorer
+from curator_viz.pages.statements import in_its_source
+from curator_viz.widgets import change, cut, facts, faint, link, vertex_name
+
+_LONGEST_MESSAGE = 200_000
+_FIELDS = 200
+
+
+def event_panel(explorer: Explorer, id: int, here: Address) -> list[Any]:
+    close = change("Close", here, "close", event=None)
+    if not (event := explorer.logs.event(id)):
+        heading = html.Div([html.H2(f"There is no event {id}"), close], className="title")
+        return [heading, faint("The link may be for another store.")]
+    words = explorer.describer()
+    first, _, rest = cut(event.message, _LONGEST_MESSAGE).partition("\n")
+    fields = {name: as_text(value) for name, value in list(event.fields.items())[:_FIELDS]}
+    traces = {"": rest} | {f"{name}: ": text for name, text in fields.items() if "\n" in text}
+    activity = explorer.graph.vertex(event.activity or "")
+    level = html.Span(event.level, className=f"level {event.level}")
+    actions = [
+        in_its_source(event, "Lines around it", "button") if event.origin else None,
+        link("Its lineage", "button", id=activity.id, dir="both", sel=activity.id, event=id)
+        if activity
+        else None,
+    ]
+
+    def narrowing(text: str | None, **to: Any) -> Any:
+        return text and change(cut(text), here, **to)
+
+    rows = [
+        ("Rejected", event.rejected),
+        (
+            "Activity",
+            html.Span(vertex_name(activity, words), className="vertex")
+            if activity
+            else event.activity,
+        ),
+        ("Service", narrowing(event.service, service=event.service)),
+        ("Host", narrowing(event.host, host=event.host)),
+        ("Log", narrowing(event.log, log=event.log)),
+        ("Source", event.origin and cut(event.origin) + f":{event.line}" * bool(event.line)),
+        *(
+            (name, narrowing(text, field=f"{name}={text}") if len(text) < 200 else cut(text))
+            for name, text in fields.items()
+            if "\n" not in text
+        ),
+    ]
+    return [
+        html.Div(
+            [html.H2([level, words.time(event.time or 0)]), *actions, close], className="title"
+        ),
+        html.Pre(first),
+        *(_fold(name, text) for name, text in traces.items() if text),
+        facts(rows),
+    ]
+
+
+def _fold(name: str, text: str) -> html.Details:
+    count = len(text.splitlines())
+    summary = html.Summary(f"{name}{count:,} more line{'s' * (count > 1)}")
+    return html.Details([summary, html.Pre(cut(text, _LONGEST_MESSAGE))], open=True)

@@ -1,0 +1,83 @@
+"""What stands around the drawing: its heading, its notes, and the same lineage as a table."""
+
+from collections import defaultdict
+from typing import Any
+
+from dash import html
+
+from curator.analysis.describing import WORDS, Describer
+from curator_viz.address import Address
+from curator_viz.graph.captions import Caption, caption_of
+from curator_viz.graph.folding import Node
+from curator_viz.graph.gathering import MOST_NODES, MOST_VERTICES, NODES, Lineage
+from curator_viz.graph.layout import columns_of
+from curator_viz.widgets import badges, change, cut, selecting, shape, table, vertex_name
+
+_NAMED_STARTS = 3
+_NAMED_CAUSES = 4
+
+
+def heading(lineage: Lineage, words: Describer) -> list[Any]:
+    starts = lineage.starts
+    names = [vertex_name(lineage.graph.vertices[id], words) for id in starts[:_NAMED_STARTS]]
+    more = [f"and {len(starts) - len(names)} more"] * (len(starts) > len(names))
+    return [*(html.Span(name, className="vertex") for name in names), *more]
+
+
+def notes(lineage: Lineage, here: Address) -> list[Any]:
+    """Why the drawing is not all that one might expect, and how to get more."""
+    graph, picture = lineage.graph, lineage.picture
+    limit, depth = here.number("limit") or NODES, here.number("depth")
+    found: list[list[Any]] = []
+    if picture.cut:
+        more = change("Show more", here, limit=min(3 * limit, MOST_NODES))
+        cure = more if limit < MOST_NODES else "Start from a vertex further out to see them."
+        found.append([f"Cut: {picture.cut:,} more vertices are not drawn. ", cure])
+    if graph.truncated and len(graph.vertices) >= MOST_VERTICES:
+        found.append([f"Cut at the nearest {MOST_VERTICES:,}. Start further out to see more."])
+    elif graph.truncated and depth is not None:
+        found.append([f"Cut at depth {depth}. ", change("Go deeper", here, depth=depth + 2)])
+    if lineage.matching is not None:
+        count = len(lineage.matching)
+        found.append([f"{count:,} of {len(graph.vertices):,} vertices match{'es' * (count == 1)}."])
+    elif not picture.links and not graph.truncated:
+        if here.get("relation"):
+            found.append(["No such relation here. ", change("Follow all", here, relation=None)])
+        elif here.get("dir") != "both":
+            side = "downstream" if here.get("dir") == "down" else "upstream"
+            found.append([f"Nothing is {side}. ", change("Look both ways", here, dir="both")])
+    if any(map(here.get, ("open", "up", "down"))):
+        found.append([change("Undo all expanding", here, open=None, up=None, down=None)])
+    return list(map(html.Span, found))
+
+
+def lineage_table(lineage: Lineage, here: Address, words: Describer) -> html.Table:
+    """The nodes of the drawing, from cause to effect."""
+    graph, picture = lineage.graph, lineage.picture
+    captions = {k: caption_of(n, graph, lineage.marks, words) for k, n in picture.nodes.items()}
+    causes = defaultdict(list)
+    for effect, cause, relation in picture.links:
+        causes[effect].append(f"{WORDS[relation][0]} {cut(captions[cause].title, 60)}")
+    columns = columns_of(picture.nodes, [(link.cause, link.effect) for link in picture.links])
+
+    def row(key: str) -> list[Any]:
+        node, caption, listed = picture.nodes[key], captions[key], causes[key]
+        seen = graph.vertices[node.ids[0]].first_seen
+        more = f"; and {len(listed) - _NAMED_CAUSES} more" * (len(listed) > _NAMED_CAUSES)
+        return [
+            node_link(node, caption, here),
+            badges(caption.marks, not node.folded),
+            "; ".join(listed[:_NAMED_CAUSES]) + more,
+            html.Time(words.time(seen)) if seen else "",
+        ]
+
+    rows = map(row, sorted(picture.nodes, key=columns.__getitem__))
+    return table(("Name", "Trouble", "Comes from", "First seen"), rows)
+
+
+def node_link(node: Node, caption: Caption, here: Address) -> html.A:
+    about = html.Span(cut(f"{caption.where} {caption.holds}", 200), className="faint")
+    name = [shape(caption.kind), html.Span(cut(caption.title, 200), className="name"), about]
+    if node.vertex:
+        return change(name, here, "vertex", **selecting(node.vertex))
+    return change(name, here, "vertex", fold=node.key, sel=None, edge=None)

@@ -1,0 +1,65 @@
+"""With a token, nothing of the store's is served until it has been given."""
+
+import hashlib
+import hmac
+
+from flask import Flask, Response, make_response, redirect, render_template, request
+from itsdangerous import BadSignature, TimestampSigner
+
+_COOKIE = "curator_session"
+_SESSION_SECONDS = 12 * 3600
+_OPEN = ("/sign-in", "/assets/explorer.css", "/assets/icon.svg")
+
+
+def require_sign_in(server: Flask, token: str, prefix: str) -> None:
+    # Signed with the token, so a session outlives a restart and ends when the token changes.
+    signer = TimestampSigner(token, salt="curator explorer", digest_method=hashlib.sha256)
+
+    def is_token(given: str) -> bool:
+        digests = (hashlib.sha256(text.strip().encode()).digest() for text in (given, token))
+        return hmac.compare_digest(*digests)
+
+    def is_signed_in() -> bool:
+        if (header := request.authorization) and header.type == "bearer":
+            return is_token(header.token or "")
+        try:
+            return bool(signer.unsign(request.cookies.get(_COOKIE, ""), _SESSION_SECONDS))
+        except BadSignature:
+            return False
+
+    def query() -> str:
+        return f"?{request.query_string.decode('latin-1')}".removesuffix("?")
+
+    def form(is_wrong: bool) -> Response:
+        return make_response(render_template("sign_in.html", query=query(), is_wrong=is_wrong))
+
+    @server.before_request
+    def check() -> Response | None:
+        if request.path in _OPEN or is_signed_in():
+            return None
+        return form(False) if request.path == "/" else make_response("Sign in first.", 401)
+
+    @server.post("/sign-in")
+    def sign_in() -> Response:
+        if not is_token(request.form.get("token", "")):
+            return form(True)
+        reply = make_response(redirect(f"./{query()}", 303))
+        # A proxy may have taken off the TLS, but the browser says where its page came from.
+        is_secure = request.is_secure or (request.origin or "").startswith("https:")
+        session = signer.sign("signed in").decode()
+        reply.set_cookie(
+            _COOKIE,
+            session,
+            _SESSION_SECONDS,
+            path=prefix,
+            secure=is_secure,
+            httponly=True,
+            samesite="Lax",
+        )
+        return reply
+
+    @server.post("/sign-out")
+    def sign_out() -> Response:
+        reply = make_response(redirect("./", 303))
+        reply.delete_cookie(_COOKIE, path=prefix)
+        return reply

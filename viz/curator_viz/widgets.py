@@ -1,0 +1,94 @@
+"""Small parts that the pages share. Text goes in as children, which Dash never reads as markup."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from dash import html
+
+from curator.analysis.describing import Describer, status_of
+from curator.model.graph import Graph
+from curator.model.vertices import Vertex
+from curator_viz.address import Address, Change, values_of
+from curator_viz.graph.captions import kind_of, title_and_place
+from curator_viz.graph.marks import Marks
+
+_LONGEST_TEXT = 2000
+
+
+def attributes(**named: object) -> dict[str, Any]:
+    """Dash takes `data-` and `aria-` attributes under those names only."""
+    return {name.replace("_", "-"): value for name, value in named.items()}
+
+
+def link(children: Any, look: str = "", **parameters: Change) -> html.A:
+    """To another view."""
+    return html.A(children, href=Address().changed(**parameters).query, className=look)
+
+
+def change(children: Any, here: Address, look: str = "", **changes: Change) -> html.A:
+    """To this view with some changes. The browser makes them to the address that it has by then."""
+    href = here.changed(**changes).query
+    return html.A(children, href=href, className=look, **changing(changes))
+
+
+def changing(changes: Mapping[str, Change]) -> dict[str, Any]:
+    return attributes(data_set=json.dumps({k: values_of(v) for k, v in changes.items()}))
+
+
+def selecting(id: str) -> dict[str, Any]:
+    """The changes that select a vertex, and list its lines."""
+    return {"sel": id, "of": id, "scope": "own", "edge": None, "fold": None, "event": None}
+
+
+def shape(kind: str) -> html.Span:
+    return html.Span(
+        className=f"shape {kind}", role="img", title=kind, **attributes(aria_label=kind)
+    )
+
+
+def vertex_name(vertex: Vertex, words: Describer) -> list[Any]:
+    title, place = title_and_place(vertex, words)
+    return [
+        shape(kind_of(vertex, Graph())),
+        html.Span(cut(title, 200), className="name"),
+        html.Span(cut(place, 200), className="faint"),
+    ]
+
+
+def badges(marks: Marks, is_one_vertex: bool = True) -> list[html.Span]:
+    words = marks.words(is_one_vertex)
+    return [html.Span(text, className=f"badge {name}") for name, text in words.items()]
+
+
+def status_badge(vertex: Vertex) -> list[html.Span]:
+    status = status_of(vertex)
+    if status in ("failed", "unfinished"):
+        return badges(Marks(**{status: 1}))
+    return [html.Span(cut(status, 40), className="badge")] if status else []
+
+
+def facts(rows: Iterable[tuple[str, Any]]) -> html.Dl:
+    pairs = ((html.Dt(cut(name, 200)), html.Dd(value)) for name, value in rows if value)
+    return html.Dl([part for pair in pairs for part in pair])
+
+
+def table(headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> html.Table:
+    head = html.Thead(html.Tr([html.Th(text, scope="col") for text in headings]))
+    return html.Table([head, html.Tbody([html.Tr(list(map(html.Td, row))) for row in rows])])
+
+
+def section(title: str, *children: Any) -> html.Section:
+    return html.Section([html.H3(title), *children])
+
+
+def notice(title: str, *paragraphs: Any) -> html.Div:
+    return html.Div([html.H2(title), *map(html.P, paragraphs)], className="notice", role="alert")
+
+
+def faint(text: str) -> html.P:
+    return html.P(text, className="faint")
+
+
+def cut(text: str, letters: int = _LONGEST_TEXT) -> str:
+    return text if len(text) <= letters else f"{text[:letters]}…"
