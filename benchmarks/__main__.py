@@ -8,9 +8,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import ingesting, serving, traversing, writing
+from benchmarks import exploring, ingesting, serving, traversing, writing
 
-PARTS = {"write": writing, "ingest": ingesting, "traverse": traversing, "serve": serving}
+PARTS = {
+    "write": writing,
+    "ingest": ingesting,
+    "traverse": traversing,
+    "serve": serving,
+    "explore": exploring,
+}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--records", type=int, default=1_000_000, help="how many to ingest")

@@ -127,6 +127,7 @@ class _Filling:
             self._shown["goTo"] = lineage_address(self._explorer.graph, found.only).query
             self._shown["from"] = text
             return []
+        self._shown["searched"] = text
         return results_page(self._explorer, text, found)
 
     def _lineage(self, changed: set[str], last_id: int) -> None:
@@ -139,6 +140,7 @@ class _Filling:
             # A new value makes the browser run it, and graph.js frames the drawing after that.
             parts["layout"] = {"name": "preset", "fit": False, "run": token_hex(4)}
             parts |= {"page": [], "heading": heading(lineage, words), "notes": notes(lineage, here)}
+            self._shown["hasLines"] = lineage.has_lines
             self._shown["title"] = cut(words.name(graph.vertices[lineage.starts[0]].label), 200)
         if "table" in changed:
             parts["table"] = lineage_table(lineage, here, words) if here.get("table") else None

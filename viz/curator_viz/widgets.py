@@ -47,10 +47,10 @@ def shape(kind: str) -> html.Span:
     )
 
 
-def vertex_name(vertex: Vertex, words: Describer) -> list[Any]:
+def vertex_name(vertex: Vertex, words: Describer, graph: Graph | None = None) -> list[Any]:
     title, place = title_and_place(vertex, words)
     return [
-        shape(kind_of(vertex, Graph())),
+        shape(kind_of(vertex, graph or Graph())),
         html.Span(cut(title, 200), className="name"),
         html.Span(cut(place, 200), className="faint"),
     ]

@@ -66,11 +66,13 @@ window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
     },
 
     // The server has filled the page.
-    shown({ goTo, from, title, chosen }) {
+    shown({ goTo, from, title, chosen, hasLines, searched }) {
       if (goTo && curator.address().get("q") === from) return curator.go(goTo, { replace: true });
       document.documentElement.classList.remove("turning");
       if (title) document.title = `${title.split("/").slice(-2).join("/")} · Curator`;
+      if (hasLines !== undefined) curator.makeRoom(!hasLines);
       if (chosen !== undefined) curator.choose(chosen);
+      if (searched === curator.address().get("q")) curator.listLinesFound();
     },
   },
 });

@@ -56,6 +56,15 @@
     cy.panBy({ x: shift(box.x1, box.x2, cy.width()), y: shift(box.y1, box.y2, cy.height()) });
   }
 
+  // A lineage with no log lines, as an imported one has, takes their room.
+  curator.makeRoom = (isLarge) => {
+    const classes = document.documentElement.classList;
+    if (classes.contains("no-lines") === isLarge) return;
+    classes.toggle("no-lines", isLarge);
+    framed = null;
+    frame();
+  };
+
   curator.choose = (key) => {
     chosen = key;
     cy.elements().removeClass("chosen beside");

@@ -6,7 +6,7 @@
   const LIVE_PAUSE_MS = 1000;
   const pause = (ms) => new Promise((done) => setTimeout(done, ms));
   const say = (id, text) => (document.getElementById(id).textContent = text);
-  let list, ready;
+  let list, ready, searched;
 
   // What one address selects, as it was at one moment.
   class List {
@@ -22,11 +22,15 @@
       return answer;
     }
 
-    async open() {
+    clear() {
       say("log-count", "");
       say("log-state", "Loading…");
       curator.drawHistogram([]);
       this.grid.setGridOption("datasource", { getRows: (asked) => asked.successCallback([], 0) });
+    }
+
+    async open() {
+      this.isOpen = true;
       await this.readFirstBlock();
       this.grid.setGridOption("datasource", { getRows: (asked) => this.giveRows(asked) });
       this.grid.ensureIndexVisible(0);
@@ -135,9 +139,17 @@
       const grid = await (ready ??= prepareGrid());
       list?.stop.abort();
       list = new List(grid, query);
-      if (curator.page() !== "start") list.open().catch(report);
+      list.clear();
+      // A search that names one vertex goes on to its lineage, and need not read the whole log.
+      const isSettled = curator.page() !== "search" || searched === curator.address().get("q");
+      if (curator.page() !== "start" && isSettled) list.open().catch(report);
     },
   );
+
+  curator.listLinesFound = () => {
+    searched = curator.address().get("q");
+    if (list && !list.isOpen) list.open().catch(report);
+  };
 
   curator.watch(
     (address) => String(curator.pick(["event", "sel", "at"], address)),

@@ -9,12 +9,14 @@ from curator.analysis.describing import Describer
 from curator.model import vocabulary as term
 from curator.model.graph import Graph
 from curator.model.vertices import Vertex
-from curator_viz.graph.folding import Node
+from curator_viz.graph.hubs import Node
 from curator_viz.graph.marks import Marks
 
 PLURALS = {"entity": "entities", "activity": "activities", "agent": "agents", "vertex": "vertices"}
 
 _folder_and_file = re.compile(r"(?:\S*[/\\])?([^/\\\s]*[/\\])([^/\\]+)").fullmatch
+# With no label, one of these says more than an id.
+_is_telling = re.compile(r"prov:value|(?:.*[#/:])?(?:filename|basename)").fullmatch
 
 
 class Caption(NamedTuple):
@@ -46,6 +48,8 @@ def caption_of(node: Node, graph: Graph, marks: Mapping[str, Marks], words: Desc
 
 def title_and_place(vertex: Vertex, words: Describer) -> tuple[str, str]:
     name = words.name(vertex.label)
+    if vertex.label == vertex.id and (key := next(filter(_is_telling, vertex.attributes), None)):
+        return vertex.text(key) or name, name
     if "activity" not in vertex.kinds and (path := _folder_and_file(name[-300:])):
         return path[2], path[1]
     service = vertex.text(term.SERVICE) if "activity" in vertex.kinds else None

@@ -10,7 +10,8 @@ from curator.analysis.describing import WORDS, Describer
 from curator.model.graph import Graph
 from curator.model.vocabulary import CHECKPOINT
 from curator_viz.graph.captions import Caption, caption_of
-from curator_viz.graph.folding import Link, Picture, key_of
+from curator_viz.graph.folding import Link, Picture
+from curator_viz.graph.hubs import key_of
 from curator_viz.graph.layout import LONGEST_ROUTED, Layout, Point, lay_out
 from curator_viz.graph.marks import Marks
 
@@ -101,7 +102,7 @@ def _letter_width(letter: str) -> float:
     return 1.8 if unicodedata.east_asian_width(letter) in "WF" else 1.25 if letter.isupper() else 1
 
 
-def _curve(link: Link, layout: Layout, earlier: int) -> dict[str, list[float]]:
+def _curve(link: Link, layout: Layout, earlier: int) -> dict[str, Any]:
     """Cytoscape takes each bend as a share of the way along, and a distance to the side."""
     (x1, y1), (x2, y2) = layout.centres[link.effect], layout.centres[link.cause]
     length = math.hypot(x2 - x1, y2 - y1) or 1
@@ -112,6 +113,7 @@ def _curve(link: Link, layout: Layout, earlier: int) -> dict[str, list[float]]:
     span = abs(layout.columns[link.effect] - layout.columns[link.cause])
     bow = 34 * earlier + (min(length / 8, 260) + 60 if span > LONGEST_ROUTED else 0)
     return {
+        "isLong": span > LONGEST_ROUTED,
         "shares": [round(share, 3) for share in shares],
         "sides": [round(side + bow, 1) for side in sides],
     }

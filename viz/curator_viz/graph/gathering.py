@@ -28,13 +28,14 @@ class Lineage:
     # None if nothing is being looked for.
     matching: set[str] | None
     picture: Picture
+    has_lines: bool
 
 
 def gather(database: Database, address: Address, describer: Describer) -> Lineage:
     starts = ids_of(database.graph, address.all("id"))
     graph = _walk(database.graph, starts, address)
-    severe = LogFilter(activities=graph.vertices.keys(), level="WARNING")
-    marks = marks_of(graph, database.logs.count_by_activity(severe))
+    levels = database.logs.count_by_activity(LogFilter(activities=graph.vertices.keys()))
+    marks = marks_of(graph, levels)
     matching = None
     if text := address.get("match"):
         matches = matcher(database.graph, describer, text)
@@ -50,7 +51,7 @@ def gather(database: Database, address: Address, describer: Describer) -> Lineag
         limit=min(address.number("limit") or NODES, MOST_NODES),
         is_tidy=not address.get("relation"),
     )
-    return Lineage(graph, starts, marks, matching, picture)
+    return Lineage(graph, starts, marks, matching, picture, bool(levels))
 
 
 def ids_of(store: Query, names: list[str]) -> list[str]:

@@ -77,9 +77,11 @@ def stylesheet(dark: bool) -> list[dict[str, Any]]:
             "control-point-distances": "data(sides)",
         },
         "edge[!isPlain]": {"line-style": "dashed"},
+        "edge[?isLong]": {"opacity": 0.25},
         "edge.chosen, edge.pointed": {"label": "data(words)", "z-compound-depth": "top"},
         "edge.chosen, edge.beside": {
             "width": 2.5,
+            "opacity": 1,
             "line-color": colours["accent"],
             "target-arrow-color": colours["accent"],
         },

@@ -16,8 +16,8 @@ from curator.store import LogFilter
 from curator_viz.address import Address
 from curator_viz.explorer import Explorer
 from curator_viz.graph.captions import caption_of
-from curator_viz.graph.folding import OPENED_AT_ONCE, Node, key_of
 from curator_viz.graph.gathering import Lineage
+from curator_viz.graph.hubs import OPENED_AT_ONCE, Node, key_of
 from curator_viz.graph.marks import Marks
 from curator_viz.pages.statements import stated_at, stating_edge
 from curator_viz.widgets import (
@@ -37,6 +37,7 @@ _LISTED = 8
 _ATTRIBUTES = 100
 # The panel's first lines say these in other words.
 _SAID_ABOVE = (term.LABEL, term.STATUS, term.PARENT, term.SERVICE, term.HOST)
+_TIMES = term.START_TIME, term.END_TIME
 
 
 class Details:
@@ -67,9 +68,8 @@ class Details:
             html.Li([self._name(vertex), *badges(marks[vertex.id]), *self._worst_line(vertex)])
             for vertex in (graph.vertices[id] for id in worst[:_LISTED])
         ]
-        steps = sum("activity" in vertex.kinds for vertex in graph.vertices.values())
         starts = [graph.vertices[id] for id in self._lineage.starts]
-        none = faint(f"None of the {steps:,} steps here failed, is unfinished or logged a warning.")
+        none = faint("No step here failed, is unfinished or logged a warning.")
         return [
             section("What went wrong", _some(trouble, len(worst)) if worst else none),
             section("Starting from", self._names(starts, len(starts))),
@@ -102,10 +102,13 @@ class Details:
         node = picture.nodes.get(picture.place.get(id, ""))
         if node and node.vertex == id and node.folded:
             actions.append(change("Unfold", here, "button", open=[*here.all("open"), node.key]))
-        shown = {k: v for k, v in vertex.attributes.items() if k not in _SAID_ABOVE or len(v) > 1}
+        said = [*_SAID_ABOVE, *(name for name in _TIMES if from_iso(vertex.text(name)))]
+        shown = {k: v for k, v in vertex.attributes.items() if k not in said or len(v) > 1}
         lines = self._explorer.logs.events(LogFilter(stating=[id], provenance=True))
         return [
-            self._title(html.Span(vertex_name(vertex, self._words), className="vertex")),
+            self._title(
+                html.Span(vertex_name(vertex, self._words, self._lineage.graph), className="vertex")
+            ),
             html.Div(status_badge(vertex) + badges(Marks(0, 0, *marks[2:])), className="row"),
             html.P(failure_of(vertex), className="quote") if failure_of(vertex) else None,
             html.Div(actions, className="row"),
@@ -117,7 +120,7 @@ class Details:
         ]
 
     def _facts(self, vertex: Vertex) -> list[tuple[str, Any]]:
-        started, ended = (from_iso(vertex.text(name)) for name in (term.START_TIME, term.END_TIME))
+        started, ended = (from_iso(vertex.text(name)) for name in _TIMES)
         ended = vertex.exit[0] if vertex.exit and ended else ended
         times = {"Started": started, "Ended": ended}
         if not (started or ended):
@@ -219,7 +222,7 @@ class Details:
         return _some([html.Li(self._name(vertex)) for vertex in islice(vertices, _LISTED)], total)
 
     def _name(self, vertex: Vertex) -> html.A:
-        name = vertex_name(vertex, self._words)
+        name = vertex_name(vertex, self._words, self._lineage.graph)
         return change(name, self._here, "vertex", **selecting(vertex.id))
 
 

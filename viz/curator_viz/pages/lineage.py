@@ -8,8 +8,8 @@ from dash import html
 from curator.analysis.describing import WORDS, Describer
 from curator_viz.address import Address
 from curator_viz.graph.captions import Caption, caption_of
-from curator_viz.graph.folding import Node
 from curator_viz.graph.gathering import MOST_NODES, MOST_VERTICES, NODES, Lineage
+from curator_viz.graph.hubs import Node
 from curator_viz.graph.layout import columns_of
 from curator_viz.widgets import badges, change, cut, selecting, shape, table, vertex_name
 
@@ -18,8 +18,8 @@ _NAMED_CAUSES = 4
 
 
 def heading(lineage: Lineage, words: Describer) -> list[Any]:
-    starts = lineage.starts
-    names = [vertex_name(lineage.graph.vertices[id], words) for id in starts[:_NAMED_STARTS]]
+    starts, graph = lineage.starts, lineage.graph
+    names = [vertex_name(graph.vertices[id], words, graph) for id in starts[:_NAMED_STARTS]]
     more = [f"and {len(starts) - len(names)} more"] * (len(starts) > len(names))
     return [*(html.Span(name, className="vertex") for name in names), *more]
 

@@ -47,6 +47,8 @@ def search(explorer: Explorer, text: str) -> Found:
 
 def lineage_address(graph: Query, vertex: Vertex) -> Address:
     """A raw input has nothing upstream, so its question is what came of it."""
+    if "activity" in vertex.kinds:
+        return Address().changed(id=vertex.id, dir="both")
     is_source = len(graph.ancestors(vertex, limit=2).vertices) == 1
     has_effects = is_source and len(graph.descendants(vertex, limit=2).vertices) > 1
     return Address().changed(id=vertex.id, dir="down" if has_effects else None)
@@ -62,7 +64,7 @@ def results_page(explorer: Explorer, text: str, found: Found) -> list[Any]:
             faint("Try a file name, a label, part of an id or KEY=VALUE. Any log lines are below."),
         ]
     many = f"More than {_LISTED}" if found.is_cut else f"{count:,}"
-    heading: list[Any] = [html.H2(f"{many} match{'es' * (count == 1)} “{cut(text, 100)}”")]
+    heading: list[Any] = [html.H2(f"{many} match{'es' * (count > 1)} for “{cut(text, 100)}”")]
     if 1 < count <= _OPENED_TOGETHER:
         heading.append(link("Open them together", "button", id=[v.id for v in found.vertices]))
     rows = (_result(vertex, words) for vertex in found.vertices[:_LISTED])

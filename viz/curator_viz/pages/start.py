@@ -6,10 +6,12 @@ from dash import html
 
 from curator.analysis.describing import Describer, failure_of
 from curator.model.vertices import Vertex
+from curator.store import Query
 from curator_viz.explorer import Explorer, Holdings
+from curator_viz.graph.captions import title_and_place
 from curator_viz.widgets import cut, faint, link, section, status_badge, table, vertex_name
 
-_LISTED = 8
+_LISTED = 6
 _SERVICES = 12
 _FIRST_STEP = """prov = ProvenanceLogger(logging.getLogger("reports"))
 link_logs()
@@ -25,12 +27,14 @@ def start_page(explorer: Explorer) -> list[Any]:
     failed = [v for v in graph.recent_activities(4 * _LISTED, "failed") if v.status == "failed"]
     every = link("All failed activities", q="status=failed")
     lists = [
-        section("Failed activities", _activities(failed[:_LISTED], words), html.P(every))
+        section(
+            "Failed activities", _activities(graph, failed[: _LISTED // 2], words), html.P(every)
+        )
         if failed
         else section("Failed activities", faint("None has failed.")),
-        section("Recent activities", _activities(graph.recent_activities(_LISTED), words)),
+        section("Recent activities", _activities(graph, graph.recent_activities(_LISTED), words)),
     ]
-    return [html.Div(lists, className="cards")]
+    return lists
 
 
 def holdings_panel(held: Holdings, words: Describer) -> list[Any]:
@@ -63,24 +67,30 @@ def holdings_panel(held: Holdings, words: Describer) -> list[Any]:
 
 
 def _figure(count: int, name: str) -> html.Div:
+    name = name.removesuffix("s").replace("ie", "y") if count == 1 else name
     return html.Div([html.B(f"{count:,}"), html.Span(name, className="faint")])
 
 
-def _activities(activities: list[Vertex], words: Describer) -> Any:
+def _activities(graph: Query, activities: list[Vertex], words: Describer) -> Any:
     if not activities:
         return faint("The graph has entities, but no activities.")
-    return table(
-        ("Activity", "Status", "Last seen"),
-        (
-            (
-                [link(vertex_name(each, words), "vertex", id=each.id, dir="both", sel=each.id)]
-                + [faint(failure_of(each))] * bool(failure_of(each)),
-                status_badge(each),
-                html.Time(words.time(each.last_seen)[:19]) if each.last_seen else "",
-            )
-            for each in activities
-        ),
-    )
+    edges = graph.edges_of([each.id for each in activities], upstream=False)
+    made = {e.target: e.source or "" for e in edges if e.relation == "wasGeneratedBy"}
+    outputs = graph.subgraph(list(made.values()), frozenset()).vertices
+
+    def row(activity: Vertex) -> list[Any]:
+        id, outcome = activity.id, failure_of(activity)
+        if not outcome and (output := outputs.get(made.get(id, ""))):
+            outcome = "made " + "".join(title_and_place(output, words)[::-1])
+        return [
+            link(vertex_name(activity, words), "vertex", id=id, dir="both", sel=id),
+            html.Div(
+                [*status_badge(activity), cut(outcome, 200)], className="outcome", title=outcome
+            ),
+            html.Time(words.time(activity.last_seen)[5:19]) if activity.last_seen else "",
+        ]
+
+    return table(("Activity", "Outcome", "Last seen"), map(row, activities))
 
 
 def _how_to_begin(has_lines: bool) -> html.Section:
