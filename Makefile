@@ -22,8 +22,9 @@ lint: $(VENV)/installed-dev
 bench: $(VENV)/installed-dev
 	$(BIN)/python -m benchmarks
 
-docs: $(VENV)/installed
+docs: $(VENV)/installed-dev
 	$(BIN)/python docs/cli_reference.py > docs/cli.md
+	$(BIN)/python docs/screenshot.py docs/explorer.png
 
 wheels: $(VENV)/installed-dev
 	$(BIN)/python -m build --outdir dist .

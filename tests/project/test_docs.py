@@ -90,6 +90,6 @@ def test_the_listed_json_fields_are_those_read():
 def test_links_lead_somewhere():
     for page in PAGES:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            text = (page.parent / target if target else page).read_text()
+            text = (page.parent / target if target else page).read_text(errors="replace")
             headings = [h.lower().replace(" ", "-") for h in re.findall(r"(?m)^#+ (.*)", text)]
             assert anchor in ("", *headings), (page, target, anchor)

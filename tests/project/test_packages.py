@@ -20,6 +20,13 @@ logging.basicConfig(filename="app.log")
 with ProvenanceLogger(logging.getLogger("app")).activity("a", used=[Entity("in")]) as step:
     step.generated("out")
 """
+EXPLORER = """
+from curator.store import connect
+from curator_viz import create_app
+client = create_app(connect("curator.db"), token="t").test_client()
+assert "Sign in" in client.get("/").text
+assert "logs.js" in client.get("/", headers={"Authorization": "Bearer t"}).text
+"""
 
 
 def run(*command, **options):
@@ -63,6 +70,7 @@ def test_curator_prov(repository, source):
     shutil.rmtree(repository)
     assert "names no unit" in run("env/bin/curator", "demo", "--no-serve")
     assert run("env/bin/curator", "--version").startswith("curator 0.")
+    run("env/bin/python", "-c", EXPLORER)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

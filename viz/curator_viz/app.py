@@ -1,10 +1,11 @@
 """The Dash application."""
 
 from datetime import datetime, tzinfo
+from functools import partial
 from importlib import resources
 
 from dash import Dash
-from flask import Flask, Response, abort, request
+from flask import Flask, Response, abort, make_response, redirect, request
 
 from curator.store import Database
 from curator_viz.callbacks import add_callbacks
@@ -33,6 +34,7 @@ def create_app(
     prefix = f"/{prefix.strip('/')}/".replace("//", "/")
     server = Flask(__package__, static_folder=None)
     server.config |= {"COMPRESS_LEVEL": 3, "COMPRESS_STREAMS": False}
+    server.before_request(partial(_keep_to_one_page, prefix))
     if token:
         require_sign_in(server, token, prefix)
     app = Dash(
@@ -56,12 +58,6 @@ def create_app(
     server.register_blueprint(data_routes(explorer))
     policy = _POLICY.format(hashes=" ".join(app.csp_hashes()))
 
-    @server.before_request
-    def only_one_page() -> None:
-        # Dash answers every other path with the page, whose relative links would then be wrong.
-        if request.url_rule and request.url_rule.rule == "/<path:path>":
-            abort(404)
-
     @server.after_request
     def protect(reply: Response) -> Response:
         reply.headers["Content-Security-Policy"] = policy
@@ -71,3 +67,12 @@ def create_app(
         return reply
 
     return server
+
+
+def _keep_to_one_page(prefix: str) -> Response | None:
+    """Dash answers any path with the page, whose relative links would then be wrong."""
+    if not request.environ.get("PATH_INFO"):
+        return make_response(redirect(f"{prefix}?{request.query_string.decode('latin-1')}"))
+    if request.url_rule and request.url_rule.rule == "/<path:path>":
+        abort(404)
+    return None

@@ -153,6 +153,8 @@ class _Filling:
         names = self._here.all("of") or self._here.all("id")
         if len(names) != 1:
             return [f"of {len(names)} vertices"] if names else []
+        with suppress(UnknownName):
+            names = gathering.ids_of(self._explorer.graph, names)
         vertex = self._explorer.graph.vertex(names[0])
         name = vertex_name(vertex, self._words) if vertex else cut(names[0], 60)
         return ["of", html.Span(name, className="vertex")]

@@ -3,6 +3,7 @@
   const FILTERS = ["level", "service", "host", "log", "field", "origin", "since", "until", "text", "prov"];
   const PARAMETERS = ["view", "q", "id", "of", "scope", "dir", "order", "live", ...FILTERS];
   const BLOCK = 100;
+  const WIDE_PX = 900;
   const LIVE_PAUSE_MS = 1000;
   const pause = (ms) => new Promise((done) => setTimeout(done, ms));
   const say = (id, text) => (document.getElementById(id).textContent = text);
@@ -43,7 +44,14 @@
       ({ asOf: this.asOf, rows: this.first } = await this.ask("rows"));
       this.total = this.first.length < BLOCK ? this.first.length : undefined;
       say("log-state", this.first.length ? "" : whyEmpty());
-      if (this.first.length) this.grid.setColumnsVisible(["host"], this.first.some((row) => row.host));
+      if (this.first.length) this.chooseColumns();
+    }
+
+    // Beside an open event the message needs the room.
+    chooseColumns() {
+      const isWide = document.getElementById("log-list").clientWidth > WIDE_PX;
+      this.grid.setColumnsVisible(["host"], isWide && Boolean(this.first?.some((row) => row.host)));
+      this.grid.setColumnsVisible(["step"], isWide || curator.page() === "lineage");
     }
 
     async giveRows({ startRow, successCallback, failCallback }) {
@@ -130,6 +138,7 @@
     grid.addEventListener("cellKeyDown", ({ data, event }) => {
       if (data && event.key === "Enter") select(data);
     });
+    grid.addEventListener("gridSizeChanged", () => list?.chooseColumns());
     return grid;
   }
 

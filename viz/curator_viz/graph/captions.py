@@ -42,14 +42,14 @@ def caption_of(node: Node, graph: Graph, marks: Mapping[str, Marks], words: Desc
         return Caption(kind, title, where, f"and {beyond:,} beyond" if beyond else "", total)
     vertex = graph.vertices[node.vertex]
     steps = sum("activity" in each.kinds for each in folded)
-    holds = f"+ {steps:,} nested step{'s' * (steps > 1)}" if steps else ""
+    holds = f"+ {steps:,} nested steps" if steps else ""
     return Caption(kind_of(vertex, graph), *title_and_place(vertex, words), holds, total)
 
 
 def title_and_place(vertex: Vertex, words: Describer) -> tuple[str, str]:
     name = words.name(vertex.label)
     if vertex.label == vertex.id and (key := next(filter(_is_telling, vertex.attributes), None)):
-        return vertex.text(key) or name, name
+        return vertex.text(key) or name, name if len(name) <= 12 else f"…{name[-8:]}"
     if "activity" not in vertex.kinds and (path := _folder_and_file(name[-300:])):
         return path[2], path[1]
     service = vertex.text(term.SERVICE) if "activity" in vertex.kinds else None

@@ -1,6 +1,7 @@
 """A picture as Cytoscape's elements, each with its place."""
 
 import math
+import textwrap
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -78,12 +79,17 @@ def elements_of(
 
 def _lines(caption: Caption, is_one_vertex: bool) -> list[str]:
     marks = list(caption.marks.words(is_one_vertex).values())[:2]
-    return [_short(text) for text in (caption.title, caption.where, caption.holds, *marks) if text]
+    first, *rest = textwrap.wrap(caption.title[:300], _LETTERS, break_long_words=False) or ["␣"]
+    return [
+        _short(text)
+        for text in (first, " ".join(rest), caption.where, caption.holds, *marks)
+        if text
+    ]
 
 
 def _short(text: str) -> str:
     """Names that are alike mostly differ at their ends, so the middle goes."""
-    text = " ".join(text.split()) or "␣"
+    text = " ".join(text.split())
     return (
         text if len(text) <= _LETTERS else f"{text[: _LETTERS // 2 - 1]}…{text[-_LETTERS // 2 :]}"
     )

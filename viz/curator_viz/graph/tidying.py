@@ -1,5 +1,6 @@
 """Leaves out of a drawing what says nothing new, and finds what is nested in what."""
 
+from collections import Counter
 from collections.abc import Collection
 from itertools import chain
 
@@ -38,6 +39,9 @@ def nested(graph: Graph, kept: Collection[str], is_open: Collection[str]) -> dic
         and id not in kept
     }
     home = _outermost(parents)
+    # To fold a lone step would save nothing, and hide its name.
+    sizes = Counter(home.values())
+    home = {id: outer for id, outer in home.items() if sizes[outer] > 1}
     # What passes only between them goes with them.
     for id in {*_around(graph, home)} - home.keys() - {*home.values(), *kept}:
         is_between = all(graph.edges_of([id], upstream) for upstream in (True, False))

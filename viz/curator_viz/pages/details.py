@@ -195,9 +195,13 @@ class Details:
         members = sorted(node.folded, key=lambda id: lineage.marks.get(id, Marks()), reverse=True)
         items = [
             html.Li(
-                [self._name(lineage.graph.vertices[id]), *badges(lineage.marks.get(id, Marks()))]
+                [
+                    self._name(each),
+                    html.Code(cut(self._words.handle(each), 24)),
+                    *badges(lineage.marks.get(each.id, Marks())),
+                ]
             )
-            for id in members[:OPENED_AT_ONCE]
+            for each in map(lineage.graph.vertices.__getitem__, members[:OPENED_AT_ONCE])
         ]
         opened = [*here.all("open"), node.key]
         return [

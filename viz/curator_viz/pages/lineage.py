@@ -21,7 +21,9 @@ def heading(lineage: Lineage, words: Describer) -> list[Any]:
     starts, graph = lineage.starts, lineage.graph
     names = [vertex_name(graph.vertices[id], words, graph) for id in starts[:_NAMED_STARTS]]
     more = [f"and {len(starts) - len(names)} more"] * (len(starts) > len(names))
-    return [*(html.Span(name, className="vertex") for name in names), *more]
+    count = len(lineage.picture.place) + lineage.picture.cut
+    size = html.Span(f"{count:,} {'vertex' if count == 1 else 'vertices'}", className="faint")
+    return [*(html.Span(name, className="vertex") for name in names), *more, size]
 
 
 def notes(lineage: Lineage, here: Address) -> list[Any]:

@@ -1,0 +1,81 @@
+"""Counts and positions agree with reading every event."""
+
+from collections import Counter
+from dataclasses import replace
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from curator import Activity, Entity, Graph
+from curator.analysis.listing import Listing
+from curator.model.event import Event, EventKind
+from curator.store import LogFilter
+
+levels = st.sampled_from([None, "INFO", "ERROR"])
+texts = st.sampled_from(["disk", "DISK É", "other", "di\u017fk"])
+times = st.one_of(st.integers(0, 5), st.integers(-(10**7), 10**7), st.just(10**15))
+events = st.builds(
+    Event,
+    texts,
+    times,
+    levels,
+    service=st.sampled_from(["disk", "api"]),
+    activity=st.sampled_from([None, "a", "b"]),
+    fields=st.dictionaries(st.just("key"), texts),
+    kind=st.sampled_from([EventKind.LOG, EventKind.LOG, EventKind.PROVENANCE]),
+    origin=st.sampled_from(["one", "two"]),
+    **dict.fromkeys(["host", "rejected", "line", "src", "seq", "continues"], st.none()),
+)
+filters = st.fixed_dictionaries(
+    {},
+    optional={
+        "activities": st.just(["a"]),
+        "level": st.just("WARNING"),
+        "text": st.sampled_from(["disk", "é"]),
+        "fields": st.just({"key": "disk"}),
+        "origins": st.just(["one"]),
+        "since": st.just(2),
+        "until": st.just(10**6),
+    },
+)
+
+
+@given(
+    st.lists(events, min_size=8, max_size=25),
+    st.lists(st.tuples(texts, levels), max_size=4),
+    st.lists(filters, min_size=1, max_size=3),
+    st.booleans(),
+)
+def test_a_listing_opens_anywhere(new_store, written, later_lines, wanted, newest_first):
+    with new_store()() as db:
+        with db.logs.transaction() as transaction:
+            transaction.append(written, {})
+            pairs = zip(later_lines, written, strict=False)
+            transaction.append([Event(t, level=v, continues=e.id) for (t, v), e in pairs], {})
+        as_of = db.logs.last_id()
+        with db.logs.transaction() as transaction:
+            transaction.append([replace(written[0])], {})
+        for conditions in ({}, *wanted):
+            where = LogFilter(**conditions, as_of=as_of)
+            expected = list(db.logs.events(where))[:: -1 if newest_first else 1]
+            assert {e.origin for e in expected} <= set(where.origins or ("one", "two"))
+            listing = Listing(db.logs, where, newest_first)
+            assert sum(listing.histogram.counts, Counter()) == Counter(e.level for e in expected)
+            for start in range(0, len(expected) + 2, 3):
+                assert listing.page(start, 4) == expected[start : start + 4]
+            for position, event in list(enumerate(expected))[::3]:
+                assert listing.position(event.time, event.id) == position
+            assert db.logs.count_by_activity(where) == {
+                id: Counter(e.level for e in expected if e.activity == id)
+                for id in {e.activity for e in expected} - {None}
+            }
+
+
+def test_recent_activities(db):
+    graph = Graph()
+    for time, id, status in ((3, "b", "failed"), (4, "c", "ok"), (1, "a", "failed")):
+        graph.add([Activity(id, attributes={"curator:status": status}), Entity(id * 2)], time)
+    assert db.graph.recent_activities(5, "failed") == []
+    db.graph.add(graph)
+    assert [vertex.id for vertex in db.graph.recent_activities(2)] == ["c", "b"]
+    assert [vertex.id for vertex in db.graph.recent_activities(5, "failed")] == ["b", "a"]
