@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import msgpack
 
-from curator.formats.logs.structured import read_json_record
+from curator.formats.logs.structured import MESSAGE_KEYS, read_json_record
 from curator.formats.logs.timestamps import TimeReader
 from curator.ingest.json_items import read_items
 from curator.model.errors import BadInput
@@ -20,6 +20,7 @@ from curator.model.limits import MAX_EVENT_BYTES, MAX_JSON_DEPTH, MAX_REQUEST_BY
 from curator.model.times import SECOND, to_iso
 
 MAX_TAG_LENGTH = 1024
+UNREAD_TIME_FIELD = "curator:time"
 _BLOCK_BYTES = 16 << 10
 # A byte of MessagePack can decode to 64, so a larger entry is kept as text.
 MAX_ENTRY_BYTES = 2 * MAX_EVENT_BYTES
@@ -72,11 +73,23 @@ def _json_entry(text: str, tag: str | None, times: TimeReader) -> Entry:
         item = read_json_record(text)
     except BadInput as error:
         return Entry(tag, None, {"message": text}, len(text), str(error))
-    if type(item) is not dict or "record" not in item or not item.keys() <= _WRAPPER_KEYS:
+    if type(item) is not dict or "record" not in item or not _is_wrapper(item):
         return _entry(tag, None, item, len(text))
-    if own_tag := item.get("tag"):
+    if own_tag := item.pop("tag", None):
         tag = as_text(own_tag)[:MAX_TAG_LENGTH]
-    return _entry(tag, times.read(item.get("time")), item["record"], len(text))
+    time = times.read(written := item.pop("time", None))
+    if written and time is None:
+        item[UNREAD_TIME_FIELD] = written
+    entry = _entry(tag, time, item.pop("record"), len(text))
+    if item:
+        entry.record = item | entry.record
+    return entry
+
+
+def _is_wrapper(item: dict[str, Any]) -> bool:
+    """A logger's own record may have a field named `record` too."""
+    keys = item.keys()
+    return keys <= _WRAPPER_KEYS or ("tag" in keys and keys.isdisjoint(MESSAGE_KEYS))
 
 
 def _entry(tag: str | None, time: int | None, record: Any, size: int) -> Entry:

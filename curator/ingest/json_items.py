@@ -8,7 +8,10 @@ from curator.ingest.lines import MAX_LINE_BYTES
 _MAX_BRACKETS = 1_000_000
 _STRING = rb'"(?:[^"\\]++|\\.?)*+"?'
 
-_array = re.compile(rb'(?:\xef\xbb\xbf)?\s*+\[(?=\s*+(["{\]])?)').match
+# Not a line of text such as `[2026-03-01 10:00] ...`.
+_array = re.compile(
+    rb'(?:\xef\xbb\xbf)?\s*+\[(?=\s*+(?:(["{\]])|\[|-?[\w.+]++\s*+(?:,|\]\s*+$)))'
+).match
 _indented_object = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?=\{[ \r]*+\n)").match
 _separators = re.compile(rb"[\s,\]}]*+").match
 _to_comma_or_bracket = re.compile(rb'(?:[^"\[\]{},]++|%s)*+' % _STRING, re.DOTALL).match

@@ -15,7 +15,7 @@ GZIP_MAGIC = b"\x1f\x8b"
 _PACKED = (".7z", ".bz2", ".lz4", ".tar", ".tar.gz", ".tgz", ".xz", ".zip", ".zst")
 _DATABASE_FILES = (".db", ".db-wal", ".db-shm", ".sqlite", "-wal", "-shm", "-journal")
 
-_rotation_suffix = re.compile(r"(?:\.gz|[.-]\d[\d._-]*+)++$")
+_rotation_suffix = re.compile(r"(?:\.gz|[.-]\d(?:[._-]?\d)*+)++$")
 
 
 def files_in(folder: Path, failures: list[OSError]) -> Iterator[Path]:

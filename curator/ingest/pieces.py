@@ -29,6 +29,8 @@ class Unfinished:
     stand_in: Ticket | None = None
 
     def is_continued_by(self, piece: Parsed) -> bool:
+        if piece.piece_id != self.envelope.piece_id:
+            return False
         time = piece.event.time
         return time is None or self.last_time is None or abs(time - self.last_time) <= TIME_OUT
 

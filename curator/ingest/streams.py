@@ -33,6 +33,8 @@ PIECE_WAIT = 30 * SECOND
 _PATH_FIELDS = ("path", "file", "tailed_path", "log.file.path")
 # `path` may as well be a request's.
 _is_log_file = re.compile(r"(?=.{,1024}$).*(?:/logs?/|\.(?:log|out|err|jsonl|ndjson)\b)").match
+# A logger's own record, which has a level, is even less likely to name the file that it is in.
+_is_surely_log_file = re.compile(r"(?=.{,1024}$)(?:/var/log/|.*\.log\b)").match
 
 
 class StreamMoved(CuratorError):
@@ -54,8 +56,9 @@ class Source(NamedTuple):
         if fields := event.fields:
             if isinstance(id := fields.get("container_id"), str):
                 container = id[:12]
+            is_log_file = _is_surely_log_file if event.level else _is_log_file
             for name in _PATH_FIELDS:
-                if isinstance(value := field_value(fields, name), str) and _is_log_file(value):
+                if isinstance(value := field_value(fields, name), str) and is_log_file(value):
                     path = value
         host = event.host or (None if container else delivery.peer)
         connection = delivery.connection if delivery.protocol == "tcp" else ""
@@ -111,7 +114,10 @@ class Stream:
         """The new events, and what must commit with them."""
         time, before = now(), self._state
         taken, progress = self.assembler.take(), self.assembler.snapshot()
-        Clock(time).stamp(taken.events)
+        for event in taken.events:
+            # Each alone, so that its time does not depend on what came with it.
+            if event.time is None:
+                Clock(time).stamp([event])
         waiting = {
             piece.line: before.waiting.get(piece.line, time)
             for piece in progress.unfinished.values()

@@ -78,7 +78,8 @@ def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
     try:
         context.load_cert_chain(certificate, key, refuse_passphrase)
     except ssl.SSLError as error:
-        is_mismatch = error.reason == "KEY_VALUES_MISMATCH"
-        cause = "the key is another's" if is_mismatch else "it needs a certificate and key in PEM"
+        cause = "it needs a certificate and key in PEM" + ", or --tls-key" * (key is None)
+        if error.reason == "KEY_VALUES_MISMATCH":
+            cause = "the key is another's"
         raise CuratorError(f"Cannot use {certificate} for TLS: {cause}.") from None
     return context

@@ -206,3 +206,13 @@ def test_stopping_and_resuming_the_processes_does_not_stall_them(db):
             time.sleep(0.01)
         run.kill()
     assert (run.returncode, db.logs.summary().events) == (0, 60_000)
+
+
+@pytest.mark.parametrize("name", ["app.log.1.gz", "app.log-20260301.gz", "app.log.2026-03-01.gz"])
+def test_a_compressed_rotation_of_lines_with_no_time_is_not_read_again(db, name):
+    Path("app.log").write_text("INFO:app:one\n")
+    ingest(db, "app.log")
+    Path(name).write_bytes(gzip.compress(b"INFO:app:one\n"))
+    Path("app.log").write_text("INFO:app:two\n")
+    ingest(db, name, "app.log")
+    assert [event.message for event in all_events(db)] == ["one", "two"]

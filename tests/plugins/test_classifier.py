@@ -63,6 +63,8 @@ def test_the_pieces_of_a_split_line_go_together():
         ({"log": "between", "source": "stderr"}, "other"),
         ({"log": "rest", "source": "stdout", "partial_last": "true"}, "provenance"),
         ({"log": "next", "source": "stdout"}, "other"),
+        ({"log": PIECE, "partial_last": "false", "partial_id": "cut off"}, "provenance"),
+        ({"log": HEAD + "after a restart"}, "other"),
         ({"message": LINE, "logtag": "P"}, "provenance"),
         ({"message": "rest", "logtag": "F"}, "provenance"),
         (f"{CRI}stdout P {LINE}", "provenance"),

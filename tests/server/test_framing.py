@@ -97,3 +97,9 @@ def test_no_text_of_a_broken_array_is_lost(text):
         assert end > offset
         kept, offset = kept + "".join(texts), end
     assert kept.count("a") == text.count("a")
+
+
+def test_a_line_of_text_in_brackets_is_no_array():
+    for line in ("[2026-03-01 10:00:00] ERROR a, b [x]", "[INFO] a, b [x]"):
+        assert read_items(line.encode(), 0, 100)[0] == [line]
+    assert read_items(b'[1, null, "a"]', 0, 100)[0] == ["1", "null", '"a"']

@@ -90,3 +90,28 @@ def test_a_large_delivery_takes_turns_with_other_connections(db):
         while intake.is_busy:
             intake.work()
     assert [outcome.number for outcome in outcomes] == [2, 0, 1]
+
+
+def test_a_piece_whose_rest_never_comes_does_not_take_the_next_line(db):
+    other = docker("INFO:app:cut off too", last="false") | {"partial_id": "q"}
+    deliver(db, [docker("INFO:app:cut off", last="false")], [other, docker("ERROR:app:restarted")])
+    assert [(e.message, "curator:unfinished" in e.fields) for e in all_events(db)] == [
+        ("cut off", True),
+        ("cut off too", True),
+        ("restarted", False),
+    ]
+
+
+def test_a_request_path_is_not_taken_for_the_log_file(db):
+    deliver(db, [{"level": "INFO", "message": "GET", "path": "/api/logs/123"}])
+    assert [(event.service, event.origin) for event in all_events(db)] == [("t", "t@peer")]
+
+
+def test_a_wrapper_loses_nothing_and_lends_no_time_to_the_next(db):
+    old = {"tag": "t", "time": 1_000_000_000, "host": "h", "record": {"level": "WARN", "msg": "a"}}
+    unread = {"time": "01/03/2026", "record": {"level": "INFO", "msg": "b", "host": "h"}}
+    deliver(db, [old, unread])
+    first, second = all_events(db)
+    assert (first.level, first.host, first.message, first.time) == ("WARNING", "h", "a", 10**15)
+    assert second.fields == {"curator:time": "01/03/2026"}
+    assert second.time > 1.5 * 10**15

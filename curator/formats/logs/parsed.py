@@ -42,6 +42,8 @@ class Parsed:
     fallback_service: str | None = None
     # What the envelope around the line said.
     envelope: Event | None = None
+    # Docker's log drivers give every piece of one line the same.
+    piece_id: str | None = None
 
     def inside(self, outer: "Parsed") -> "Parsed":
         """Add what the wrapper around this line says."""

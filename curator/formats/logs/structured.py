@@ -88,8 +88,9 @@ def read_record(record: dict[str, Any], whole_text: str | None, times: TimeReade
         return Parsed(event, Form.ENVELOPE)
     senders = (event.host, event.service, record.get("container_id"), _stream_of(record))
     stream = " ".join([sender for sender in senders if isinstance(sender, str)])
+    piece_id = _name(record.get("partial_id")) if shape.marks_pieces else None
     is_partial = _is_partial(record, message, shape)
-    return Parsed(event, Form.ENVELOPE, stream, is_partial, has_exact_time=shape.is_docker)
+    return Parsed(event, Form.ENVELOPE, stream, is_partial, shape.is_docker, piece_id=piece_id)
 
 
 class _Shape(NamedTuple):

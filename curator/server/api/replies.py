@@ -28,6 +28,11 @@ def peer_of(scope: Scope) -> str:
     return str((scope.get("client") or ["unknown"])[0])
 
 
+def _reason(problem: dict[str, str]) -> str:
+    is_unknown = problem["type"] == "extra_forbidden"
+    return "this route has no such parameter; see /api/v1/docs" if is_unknown else problem["msg"]
+
+
 async def failure_reply(request: Request, error: Exception) -> Response:
     """Whatever may pass is a 503, the one status that every shipper retries."""
     status, detail = 503, str(error)
@@ -35,7 +40,7 @@ async def failure_reply(request: Request, error: Exception) -> Response:
         request.app.state.context.metrics.count_refusal("http", peer_of(request.scope), error)
         status = _STATUSES.get(error.reason, 503)
     elif isinstance(error, RequestValidationError):
-        problems = (f"{problem['loc'][1]}: {problem['msg']}." for problem in error.errors())
+        problems = (f"{problem['loc'][1]}: {_reason(problem)}." for problem in error.errors())
         status, detail = 422, " ".join(problems)
     elif isinstance(error, BadInput | UnknownName):
         status = 422 if isinstance(error, BadInput) else 404

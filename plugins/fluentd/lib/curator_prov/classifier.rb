@@ -30,7 +30,7 @@ module CuratorProv
     RUNTIME = /\A(?:\d{4}-\S{14,36} (?<stream>stdout|stderr) (?<tag>[PF]) |(?<docker>\{"log":"))/.freeze
     HEADER = /\A\{|\A(?!\s).{0,40}(?:\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|CRITICAL|FATAL)\b)/.freeze
 
-    Before = Struct.new(:kind, :was_piece)
+    Before = Struct.new(:kind, :was_piece, :piece_id)
 
     def initialize
       @before = {}
@@ -50,8 +50,11 @@ module CuratorProv
       is_piece = piece?(record, text, runtime)
       source = source_of(tag, record, runtime)
       @lock.synchronize do
-        kind = decide(record, text, is_piece, @before.delete(source))
-        @before[source] = Before.new(kind, is_piece) if is_piece || kind == :linked
+        before = @before.delete(source)
+        # The rest of that line never came.
+        before = nil if before&.was_piece && before.piece_id != record["partial_id"]
+        kind = decide(record, text, is_piece, before)
+        @before[source] = Before.new(kind, is_piece, record["partial_id"]) if is_piece || kind == :linked
         @before.shift if @before.size > MAX_SOURCES
         kind
       end
