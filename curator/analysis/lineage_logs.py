@@ -9,6 +9,9 @@ from curator.model.values import value_text
 from curator.model.vocabulary import PARENT
 from curator.store import LogFilter, LogStore, Query
 
+# Each activity costs a query.
+_WIDEST_LEVEL = 1000
+
 
 def logs_of(
     graph: Query, ids: Collection[str], where: LogFilter, *, upstream: bool, downstream: bool
@@ -29,6 +32,15 @@ def logs_of(
         vertices = graph.subgraph(related, frozenset()).vertices.values()
         stating = {v.id for v in vertices if "agent" not in v.kinds or v.id in ids}
     return replace(where, activities=related, stating=stating)
+
+
+def with_nested(graph: Query, ids: Collection[str]) -> list[str]:
+    """These, and the activities nested in them. Below a very wide level it looks no deeper."""
+    found, level = dict.fromkeys(ids), list(ids)
+    while 0 < len(level) <= _WIDEST_LEVEL:
+        level = [v.id for id in level for v in graph.find({PARENT: id}) if v.id not in found]
+        found.update(dict.fromkeys(level))
+    return list(found)
 
 
 def are_linked(logs: LogStore, activities: Collection[str]) -> bool:

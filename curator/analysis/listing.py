@@ -22,6 +22,9 @@ _DAY = 86_400 * SECOND
 class Histogram:
     starts: range
     counts: list[Counter[str | None]]
+    # A bucket may reach past these, even out of the calendar.
+    first_time: int = 0
+    last_time: int = 0
 
     @cached_property
     def before(self) -> list[int]:
@@ -77,7 +80,7 @@ class Listing:
         least = (last - first) // (_MOST_BUCKETS - 1) + 1
         width = next((width for width in _WIDTHS if width >= least), -(-least // _DAY) * _DAY)
         starts = range(first - first % width, last + 1, width)
-        return Histogram(starts, self._logs.histogram(where, starts))
+        return Histogram(starts, self._logs.histogram(where, starts), first, last)
 
     def _from(self, position: int) -> tuple[LogFilter, int]:
         """A filter that begins at the position's bucket, and how many to skip there."""

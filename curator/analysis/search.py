@@ -1,5 +1,6 @@
 """Finds vertices by attributes, named the short way that people name them."""
 
+import sys
 from collections.abc import Callable, Sequence
 
 from curator.analysis.describing import Describer, status_of
@@ -9,6 +10,9 @@ from curator.model.jsontext import storable_text
 from curator.model.values import has_values
 from curator.model.vertices import Vertex
 from curator.store import Query
+
+# No record says so: it is what the lack of an exit means.
+_UNFINISHED = ("status", "unfinished")
 
 
 def read_pair(text: str) -> tuple[str, str]:
@@ -22,8 +26,12 @@ def find_vertices(
     graph: Query, conditions: Sequence[tuple[str, str]], kind: str | None = None
 ) -> list[Vertex]:
     """Those that meet every (name, text), oldest first. `status` also means `curator:status`."""
-    first, *others = [_forms(graph, key, given) for key, given in conditions]
+    stated = [_forms(graph, *pair) for pair in conditions if pair != _UNFINISHED]
+    first, *others = stated or [[]]
     found = {vertex.id: vertex for name, text in first for vertex in graph.find({name: text})}
+    if _UNFINISHED in conditions:
+        among = found.values() if stated else graph.recent_activities(sys.maxsize)
+        found = {vertex.id: vertex for vertex in among if status_of(vertex) == "unfinished"}
     matching = (
         vertex
         for vertex in found.values()

@@ -247,3 +247,13 @@ def test_hints_where_an_answer_could_mislead(cli):
         len(cli.messages("--limit", 10**30))
         == len(cli.json("ancestors", "bill", "--limit", 10**30)["vertices"]) + 1
     )
+
+
+def test_find_lists_the_steps_that_never_ended(cli, service):
+    with service.prov.activity("done"):
+        pass
+    (step := service.prov.activity("running")).start()
+    cli("ingest", service.path)
+    step.end()
+    for more in ([], ["service=app"]):
+        assert [v["label"] for v in cli.lines("find", "status=unfinished", *more)] == ["running"]

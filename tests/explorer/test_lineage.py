@@ -72,6 +72,8 @@ def test_selecting_moves_nothing_and_every_selection_is_a_link(demo, visit):
     again.has_chosen("convert")
     again.sees(WARNING, "#event")
     again.sees(WARNING, "#grid .chosen")
+    again.click("Selection")
+    again.lists(WARNING, "kept 24 of 24 readings")
 
 
 def test_the_controls_follow_back_and_forward(demo, visit):
@@ -125,6 +127,9 @@ def test_a_name_with_several_matches_lists_them(demo, visit):
     screen.sees("FileNotFoundError", "#details")
     screen.search("no reading")
     screen.lists("bergen.csv: no reading at hour 3")
+    screen.search("service=collector")
+    screen.sees("4 matches")
+    screen.sees("6 lines")
     screen.search("reprot.pdf")
     screen.sees("Did you mean")
 
@@ -175,18 +180,27 @@ def test_a_cycle_and_a_cut_chain(ui, db, visit):
     screen.draws(200)
 
 
+def test_every_edge_is_drawn_whatever_the_sizes_of_its_ends(ui, db, visit):
+    for n in range(1, 12):
+        short, long = str(n), f"{n}/" + "W" * 3 * n
+        db.graph.add([Used("step", long), WasDerivedFrom(long, long), Used(long, short)])
+        db.graph.add([WasDerivedFrom("step", long), WasDerivedFrom(long, short), Used(short, long)])
+    visit(f"{ui}?id=step").draws(23)
+
+
 def test_nested_steps_and_other_versions(ui, db, service, visit):
     for version in (1, 2):
         with service.prov.activity("nightly") as parent:
             for part in "ab":
                 with service.prov.activity(part, used=[f"in-{part}"]):
-                    pass
+                    service.log.info("part %s", part)
             parent.generated(Entity.version("archive", version))
     ingest(db, service.path)
     screen = visit(ui)
     screen.search("archive")
     assert "nightly in app + 2 nested steps" in screen.draws(4)
     screen.tap("nightly")
+    screen.lists("part a", "part b")
     screen.click("Unfold")
     assert "a in app" in screen.draws(6)
     screen.click("Close", "#details")

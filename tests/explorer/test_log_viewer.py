@@ -42,7 +42,7 @@ def test_any_place_in_a_long_list(ui, db, visit):
     screen.page.hover("#grid")
     screen.page.mouse.wheel(0, 24 * 50_000)
     screen.sees("line 0.")
-    screen.type("Jump to a time", "2026-03-01 01:00")
+    screen.type("Jump to a time", "1:00")
     screen.click("line 3600.")
     screen.sees("/logs/0.log", "#event")
     visit(screen.page.url).sees("line 3600.", "#grid .chosen")
@@ -104,3 +104,14 @@ def test_live_tail(server, ui, visit):
     server.post([{"level": "INFO", "message": f"burst {n}."} for n in range(250)])
     screen.sees("burst 249.")
     screen.sees("251 lines")
+    screen.page.hover("#grid")
+    screen.page.mouse.wheel(0, 2000)
+    screen.sees("Paused")
+    server.post([{"level": "INFO", "message": "code=550", "call": {"to": "ann"}}])
+    assert len(screen.download("Download").splitlines()) == 251
+    screen.search("code=550")
+    screen.click("code=550", "#grid")
+    screen.click("ann", "#event")
+    screen.click("Open in log viewer")
+    screen.lists("code=550")
+    assert screen.address["field"] == ["call.to=ann"]

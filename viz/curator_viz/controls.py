@@ -1,5 +1,6 @@
 """Inputs that each stand for one parameter of the address. controls.js keeps the two alike."""
 
+from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -22,11 +23,15 @@ def one_of(parameter: str, label: str, width: int, choices: dict[str, str]) -> A
 
 
 def some_of(parameter: str, label: str, width: int, choices: tuple[str, ...] = ()) -> Any:
-    """Any text can be typed as well."""
-    return dmc.TagsInput(
+    """With no choices, any text can be typed."""
+    box = (
+        partial(dmc.MultiSelect, searchable=True)
+        if choices
+        else partial(dmc.TagsInput, splitChars=[])
+    )
+    return box(
         value=[],
         data=list(choices),
-        splitChars=[],
         limit=100,
         comboboxProps={"width": 240, "position": "bottom-start"},
         className="tags",
@@ -52,7 +57,10 @@ def action(name: str, label: str, hint: str | None = None) -> html.Button:
 
 
 def download(route: str, label: str, hint: str) -> html.A:
-    return html.A(label, className="button", title=hint, **attributes(data_download=route))
+    """The browser adds the query."""
+    return html.A(
+        label, href=route, download=route.partition("/")[2], className="button", title=hint
+    )
 
 
 def _common(parameter: str, label: str, width: int | None, hint: str = "") -> dict[str, Any]:

@@ -11,9 +11,8 @@ from curator_viz.graph.component import canvas
 from curator_viz.graph.marks import Marks
 from curator_viz.graph.style import stylesheet
 from curator_viz.logs.pane import log_pane
+from curator_viz.pages.lineage import DEEPEST
 from curator_viz.widgets import attributes, badges, link, shape
-
-_DEPTHS = (1, 2, 3, 4, 6, 8, 10, 12, 16, 24)
 
 
 def shell(zone_name: str, has_sign_in: bool) -> Any:
@@ -68,7 +67,7 @@ def _lineage() -> html.Section:
     bar = [
         html.H2(id="heading", className="grow"),
         controls.segments("dir", "Direction", directions),
-        controls.one_of("depth", "Depth", 100, {str(n): f"Depth {n}" for n in _DEPTHS}),
+        controls.one_of("depth", "Depth", 100, {str(n): f"Depth {n}" for n in range(DEEPEST + 1)}),
         controls.some_of("relation", "Relations", 100, tuple(RELATIONS)),
         controls.text("match", "Highlight", 180, "Highlight key=value"),
         controls.switch("only", "Filter", "Keep only the ways to what is highlighted"),

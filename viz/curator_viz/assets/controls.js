@@ -19,6 +19,7 @@
       (text) => {
         const values = JSON.parse(text);
         const value = LISTS.includes(parameter) ? values : (values[0] ?? none);
+        if (parameter === "level" && value) return curator.set({ parameter }, { value: value.toUpperCase() });
         curator.set({ parameter }, { value });
       },
     );
@@ -29,7 +30,9 @@
     for (const { prop_id, value } of window.dash_clientside.callback_context.triggered) {
       const { parameter } = JSON.parse(prop_id.slice(0, prop_id.lastIndexOf(".")));
       const values = [value].flat().filter(Boolean);
-      if (String(values) !== String(address.getAll(parameter))) curator.change({ [parameter]: values });
+      const known = String(address.getAll(parameter));
+      const isSame = String(values) === (parameter === "level" ? known.toUpperCase() : known);
+      if (!isSame) curator.change({ [parameter]: values });
     }
   };
 
@@ -43,20 +46,24 @@
       button.ariaPressed = (forced ?? address.get(parameter) ?? usual(address)[parameter]) === value;
     }
     for (const button of all("[data-switch]")) button.ariaPressed = address.has(button.dataset.switch);
-    for (const link of all("[data-download]")) link.href = `${link.dataset.download}?${address}`;
+    document.querySelector("[data-switch=only]").disabled = !address.has("match") && !address.has("only");
+    document.querySelector(".lineage [download]").search = address;
     showHiddenFilters(address);
   });
 
   // A filter whose input is not on this page must still be seen, and be removable.
   function showHiddenFilters(address) {
     const isViewer = curator.page(address) === "logs";
-    const names = isViewer ? ["origin"] : ["origin", "service", "host", "log", "field", "since", "until", "prov"];
+    const names = isViewer ? ["origin", "q"] : ["origin", "service", "host", "log", "field", "since", "until", "prov"];
     const chips = names.filter((name) => address.has(name)).map((name) => {
       const text = address.getAll(name).join(", ");
       return chip(`${name}: ${text.length > 36 ? `…${text.slice(-35)}` : text}`, { [name]: null });
     });
     if (isViewer && (address.has("id") || address.has("of"))) {
       chips.push(chip("this lineage only", { id: null, of: null, scope: null, dir: null }));
+    }
+    if (isViewer && (address.has("since") || address.has("until"))) {
+      chips.push(chip("this time only", { since: null, until: null }));
     }
     document.getElementById("hidden-filters").replaceChildren(...chips);
   }
@@ -70,10 +77,13 @@
     const { parameter, value, switch: toggled, action } = target.closest("button")?.dataset ?? {};
     const address = curator.address();
     if (parameter) {
-      const live = parameter === "order" && { live: null };
-      curator.change({ [parameter]: value === usual(address)[parameter] ? null : value, ...live });
+      const also = { order: { live: null }, scope: { of: address.get("sel") ?? address.get("of") } }[parameter];
+      curator.change({ [parameter]: value === usual(address)[parameter] ? null : value, ...also });
     }
-    if (toggled) curator.change({ [toggled]: address.has(toggled) ? null : "1" });
+    if (toggled) {
+      const also = toggled === "live" && { at: null, event: null, until: null };
+      curator.change(address.has(toggled) ? { [toggled]: null } : { [toggled]: "1", ...also });
+    }
     if (action) curator.actions[action]();
   });
 }

@@ -31,7 +31,7 @@
       const text = `${count.toLocaleString("en")} ${named(level)}`;
       return count ? [element("span", "", element("i", `fill ${level}`), text)] : [];
     });
-    const [first, last] = [buckets[0], buckets.at(-1)].map(({ label }) => label.replace(/\.000$/, ""));
+    const [first, last] = [buckets[0].label, buckets.at(-1).end].map((label) => label.replace(/\.000$/, ""));
     const middle = element("span", "row", ...keys, "Drag to narrow the time");
     return element("div", "axis", element("span", "", first), middle, element("span", "", last));
   }

@@ -25,6 +25,7 @@
 
     clear() {
       say("log-count", "");
+      say("log-paused", "");
       say("log-state", "Loading…");
       curator.drawHistogram([]);
       this.grid.setGridOption("datasource", { getRows: (asked) => asked.successCallback([], 0) });
@@ -45,13 +46,15 @@
       this.total = this.first.length < BLOCK ? this.first.length : undefined;
       say("log-state", this.first.length ? "" : whyEmpty());
       if (this.first.length) this.chooseColumns();
+      document.querySelector(".logs [download]").search = `${this.query}&as_of=${this.asOf}`;
     }
 
     // Beside an open event the message needs the room.
     chooseColumns() {
+      const mayHaveSteps = !this.first || this.first.length === BLOCK || this.first.some((row) => row.step);
       const isWide = document.getElementById("log-list").clientWidth > WIDE_PX;
       this.grid.setColumnsVisible(["host"], isWide && Boolean(this.first?.some((row) => row.host)));
-      this.grid.setColumnsVisible(["step"], isWide || curator.page() === "lineage");
+      this.grid.setColumnsVisible(["step"], curator.page() === "lineage" || (isWide && mayHaveSteps));
     }
 
     async giveRows({ startRow, successCallback, failCallback }) {
@@ -89,7 +92,10 @@
         // A slow filter is run less often.
         await pause(Math.max(LIVE_PAUSE_MS, 3 * took));
         // New lines would move what is being read.
-        if (document.hidden || this.grid.getVerticalPixelRange().top > 0) continue;
+        const isPaused = this.grid.getVerticalPixelRange().top > 0;
+        if (this.stop.signal.aborted) return;
+        say("log-paused", isPaused ? "Paused: scroll to the top to go on" : "");
+        if (isPaused || document.hidden) continue;
         const started = performance.now();
         await this.catchUp().catch(report);
         took = performance.now() - started;
@@ -119,7 +125,7 @@
     if (FILTERS.some((name) => address.has(name))) return "No line matches. Remove a filter, or widen the time.";
     if (curator.page() === "search") return "No log line has this either.";
     if (address.has("id") || address.has("of")) {
-      return "No lines are linked to these steps. A service links its lines by calling link_logs().";
+      return "No line is linked to these steps. If they do log, their service must call link_logs().";
     }
     return "There are no log lines yet. The start page says how to send some.";
   }
@@ -139,6 +145,8 @@
       if (data && event.key === "Enter") select(data);
     });
     grid.addEventListener("gridSizeChanged", () => list?.chooseColumns());
+    // The arrows move within the list, so Tab can leave it.
+    grid.setGridOption("tabToNextCell", () => false);
     return grid;
   }
 
@@ -171,15 +179,18 @@
   );
 
   document.addEventListener("keydown", ({ key, target }) => {
+    if (key === "Escape" && !target.matches("input")) curator.change({ event: null });
     if (key !== "Enter" || target.id !== "jump") return;
-    if (target.value === curator.address().get("at")) list.reveal().catch(report);
-    curator.change({ at: target.value.trim(), event: null, live: null });
+    let at = target.value.trim();
+    // A time of day is on the day in sight.
+    const day = list.grid.getRenderedNodes().find((row) => row.data)?.data.time.slice(0, 10);
+    if (day && /^\d\d?:\d\d/.test(at)) at = `${day} ${at.replace(/^\d:/, "0$&")}`;
+    if (at === curator.address().get("at")) list.reveal().catch(report);
+    curator.change({ at, event: null, live: null });
   });
 
   curator.actions.viewer = () => {
-    const address = curator.pick(["id", "of", "scope", "dir", "live", "event", ...FILTERS]);
-    const asked = curator.page() === "search" && curator.address().get("q");
-    if (asked) address.append(/^[^\s=]+=/.test(asked) ? "field" : "text", asked);
+    const address = curator.pick(["q", "id", "of", "scope", "dir", "live", "event", ...FILTERS]);
     curator.go(`view=logs&${address}`);
   };
 }

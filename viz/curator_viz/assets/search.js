@@ -4,7 +4,7 @@
 
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
-    if (key === "/" && !target.matches("input")) {
+    if (key === "/" && !target.matches("input, .search *")) {
       event.preventDefault();
       box().select();
     }
@@ -18,6 +18,8 @@
     } else if (key === "Enter" && target === box() && target.value.trim()) {
       target.blur();
       curator.go({ q: target.value.trim() });
+    } else if (key.length === 1 || key === "Backspace") {
+      box().focus();
     }
   });
 

@@ -9,10 +9,13 @@ from curator.analysis.describing import Describer
 from curator.model import vocabulary as term
 from curator.model.graph import Graph
 from curator.model.vertices import Vertex
+from curator_viz.graph.folding import Picture
 from curator_viz.graph.hubs import Node
 from curator_viz.graph.marks import Marks
 
 PLURALS = {"entity": "entities", "activity": "activities", "agent": "agents", "vertex": "vertices"}
+
+_HASH = "sha256:"
 
 _folder_and_file = re.compile(r"(?:\S*[/\\])?([^/\\\s]*[/\\])([^/\\]+)").fullmatch
 # With no label, one of these says more than an id.
@@ -27,6 +30,19 @@ class Caption(NamedTuple):
     # What is folded into it.
     holds: str
     marks: Marks
+
+
+def captions_of(
+    picture: Picture, graph: Graph, marks: Mapping[str, Marks], words: Describer
+) -> dict[str, Caption]:
+    captions = {key: caption_of(node, graph, marks, words) for key, node in picture.nodes.items()}
+    alike = Counter((caption.title, caption.where) for caption in captions.values())
+    for key, caption in captions.items():
+        id = picture.nodes[key].vertex
+        if id and alike[caption.title, caption.where] > 1 and _is_hashed(graph.vertices[id]):
+            start = (graph.vertices[id].text(term.VERSION) or "").removeprefix(_HASH)[:6]
+            captions[key] = caption._replace(where=f"{caption.where} @{start}")
+    return captions
 
 
 def caption_of(node: Node, graph: Graph, marks: Mapping[str, Marks], words: Describer) -> Caption:
@@ -50,10 +66,16 @@ def title_and_place(vertex: Vertex, words: Describer) -> tuple[str, str]:
     name = words.name(vertex.label)
     if vertex.label == vertex.id and (key := next(filter(_is_telling, vertex.attributes), None)):
         return vertex.text(key) or name, name if len(name) <= 12 else f"…{name[-8:]}"
-    if "activity" not in vertex.kinds and (path := _folder_and_file(name[-300:])):
-        return path[2], path[1]
-    service = vertex.text(term.SERVICE) if "activity" in vertex.kinds else None
-    return name, f"in {service}" if service else ""
+    if "activity" in vertex.kinds:
+        return name, f"in {service}" if (service := vertex.text(term.SERVICE)) else ""
+    path = _folder_and_file(name[-300:])
+    folder, name = path.groups() if path else ("", name)
+    version = None if _is_hashed(vertex) else vertex.text(term.VERSION)
+    return name, f"{folder} @{version}".lstrip() if version else folder
+
+
+def _is_hashed(vertex: Vertex) -> bool:
+    return (vertex.text(term.VERSION) or "").startswith(_HASH)
 
 
 def kind_of(vertex: Vertex, graph: Graph) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from curator.analysis.describing import WORDS, Describer
 from curator.model.graph import Graph
 from curator.model.vocabulary import CHECKPOINT
-from curator_viz.graph.captions import Caption, caption_of
+from curator_viz.graph.captions import Caption, captions_of
 from curator_viz.graph.folding import Link, Picture
 from curator_viz.graph.hubs import key_of
 from curator_viz.graph.layout import LONGEST_ROUTED, Layout, Point, lay_out
@@ -35,8 +35,8 @@ def elements_of(
 ) -> list[dict[str, Any]]:
     """Flags are data, not classes, which dash-cytoscape drops whenever it reports a change."""
     nodes: dict[str, dict[str, Any]] = {}
-    for key, node in picture.nodes.items():
-        caption = caption_of(node, graph, marks, words)
+    for key, caption in captions_of(picture, graph, marks, words).items():
+        node = picture.nodes[key]
         is_checkpoint = bool(node.vertex and graph.vertices[node.vertex].text(CHECKPOINT))
         lines = [] if is_checkpoint else _lines(caption, is_one_vertex=not node.folded)
         width, height = _size(lines, caption.kind)
@@ -70,16 +70,17 @@ def elements_of(
             "words": WORDS[link.relation][0] + (f" ({len(edges):,})" if len(edges) > 1 else ""),
             "isPlain": is_plain,
             "isLoop": link.effect == link.cause,
+            "reach": max(sizes[link.effect]) * 0.6,
         }
         ends = frozenset(link[:2])
-        elements.append({"data": data | _curve(link, layout, parallel[ends])})
+        elements.append({"data": data | _curve(link, layout, sizes, parallel[ends])})
         parallel[ends] += 1
     return elements
 
 
 def _lines(caption: Caption, is_one_vertex: bool) -> list[str]:
     marks = list(caption.marks.words(is_one_vertex).values())[:2]
-    first, *rest = textwrap.wrap(caption.title[:300], _LETTERS, break_long_words=False) or ["␣"]
+    first, *rest = textwrap.wrap(caption.title, _LETTERS, break_long_words=False) or ["␣"]
     return [
         _short(text)
         for text in (first, " ".join(rest), caption.where, caption.holds, *marks)
@@ -108,18 +109,23 @@ def _letter_width(letter: str) -> float:
     return 1.8 if unicodedata.east_asian_width(letter) in "WF" else 1.25 if letter.isupper() else 1
 
 
-def _curve(link: Link, layout: Layout, earlier: int) -> dict[str, Any]:
+def _curve(link: Link, layout: Layout, sizes: Mapping[str, Point], earlier: int) -> dict[str, Any]:
     """Cytoscape takes each bend as a share of the way along, and a distance to the side."""
     (x1, y1), (x2, y2) = layout.centres[link.effect], layout.centres[link.cause]
     length = math.hypot(x2 - x1, y2 - y1) or 1
     along, across = (x2 - x1) / length, (y2 - y1) / length
     bends = layout.bends.get((link.cause, link.effect), [])[::-1]
-    shares = [((x - x1) * along + (y - y1) * across) / length for x, y in bends] or [0.5]
-    sides = [(y - y1) * along - (x - x1) * across for x, y in bends] or [0.0]
-    span = abs(layout.columns[link.effect] - layout.columns[link.cause])
-    bow = 34 * earlier + (min(length / 8, 260) + 60 if span > LONGEST_ROUTED else 0)
+    shares = [((x - x1) * along + (y - y1) * across) / length for x, y in bends]
+    sides = [(y - y1) * along - (x - x1) * across for x, y in bends]
+    is_long = abs(layout.columns[link.effect] - layout.columns[link.cause]) > LONGEST_ROUTED
+    bow = 24 * earlier + (min(length / 8, 260) + 60 if is_long else 0)
+    if bow and not bends and x1 != x2:
+        # Midway between the two borders: an edge that bends inside a node is not drawn.
+        middle = 0.5 + (sizes[link.effect][0] - sizes[link.cause][0]) / 4 / abs(x2 - x1)
+        shares, sides = [middle + bow * across / (x2 - x1)], [0.0]
     return {
-        "isLong": span > LONGEST_ROUTED,
+        "isLong": is_long,
+        "isBent": bool(shares),
         "shares": [round(share, 3) for share in shares],
         "sides": [round(side + bow, 1) for side in sides],
     }

@@ -61,7 +61,7 @@ def stylesheet(dark: bool) -> list[dict[str, Any]]:
             "line-color": colours["line"],
             "target-arrow-color": colours["line"],
             "target-arrow-shape": "triangle",
-            "curve-style": "bezier",
+            "curve-style": "straight",
             "font-size": 10,
             "font-family": "system-ui, sans-serif",
             "color": colours["text"],
@@ -70,12 +70,13 @@ def stylesheet(dark: bool) -> list[dict[str, Any]]:
             "text-background-padding": 2,
             "overlay-opacity": 0,
         },
-        "edge[!isLoop]": {
+        "edge[?isBent]": {
             "curve-style": "unbundled-bezier",
             "edge-distances": "node-position",
             "control-point-weights": "data(shares)",
             "control-point-distances": "data(sides)",
         },
+        "edge[?isLoop]": {"curve-style": "bezier", "control-point-step-size": "data(reach)"},
         "edge[!isPlain]": {"line-style": "dashed"},
         "edge[?isLong]": {"opacity": 0.25},
         "edge.chosen, edge.pointed": {"label": "data(words)", "z-compound-depth": "top"},

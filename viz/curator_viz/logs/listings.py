@@ -1,14 +1,15 @@
 """Which events an address asks for."""
 
+from dataclasses import replace
 from datetime import tzinfo
 
-from curator.analysis.lineage_logs import are_linked, logs_of
+from curator.analysis.lineage_logs import are_linked, logs_of, with_nested
 from curator.analysis.listing import Listing
 from curator.analysis.naming import UnknownName
 from curator.analysis.search import read_pair
 from curator.formats.logs.levels import level_of_word
 from curator.formats.logs.timestamps import read_moment
-from curator.store import Database, LogFilter
+from curator.store import Database, LogFilter, LogStore
 from curator_viz.address import Address
 from curator_viz.graph.gathering import ids_of
 
@@ -18,9 +19,6 @@ PARAMETERS = ("view", "q", "id", "of", "scope", "dir", "order", "live", *FILTERS
 
 def open_listing(database: Database, address: Address, as_of: int, zone: tzinfo | None) -> Listing:
     since, until = (address.get(name) for name in ("since", "until"))
-    fields, text = address.all("field"), address.get("text")
-    if address.page == "search" and (asked := address.get("q")):
-        fields, text = ([*fields, asked], text) if is_pair(asked) else (fields, asked)
     level = address.get("level")
     where = LogFilter(
         level=level and (level_of_word(level) or level),
@@ -28,16 +26,20 @@ def open_listing(database: Database, address: Address, as_of: int, zone: tzinfo 
         hosts=address.all("host"),
         logs=address.all("log"),
         origins=address.all("origin"),
-        fields=dict(map(read_pair, fields)),
+        fields=dict(map(read_pair, address.all("field"))),
         since=read_moment(since, zone) if since else None,
         until=read_moment(until, zone) if until else None,
-        text=text,
+        text=address.get("text"),
         provenance=bool(address.get("prov")),
         as_of=as_of,
     )
+    if asked := address.get("q"):
+        where = _searching(database.logs, where, asked)
     if names := address.all("of") or address.all("id"):
         scope = scope_of(address)
         ids = _ids(database, names)
+        if scope == "own":
+            ids = with_nested(database.graph, ids)
         where = logs_of(
             database.graph, ids, where, upstream=scope == "up", downstream=scope == "down"
         )
@@ -55,6 +57,22 @@ def scope_of(address: Address) -> str:
 def is_pair(text: str) -> bool:
     name, equals, _ = text.partition("=")
     return bool(equals) and name.split() == [name]
+
+
+def _searching(logs: LogStore, where: LogFilter, asked: str) -> LogFilter:
+    """`KEY=VALUE` is a part or field of the events if any has it, and else text like the rest."""
+    if is_pair(asked):
+        name, value = read_pair(asked)
+        narrowed = replace(where, fields={**where.fields, name: value})
+        if name == "level" and (level := level_of_word(value)):
+            narrowed = replace(where, level=level)
+        elif name == "service":
+            narrowed = replace(where, services=[value])
+        elif name == "host":
+            narrowed = replace(where, hosts=[value])
+        if next(logs.events(narrowed, newest_first=True), None):
+            return narrowed
+    return replace(where, text=asked)
 
 
 def _ids(database: Database, names: list[str]) -> list[str]:

@@ -37,6 +37,7 @@ def _lineage_bar() -> html.Div:
             html.Div(controls.segments("scope", "Whose logs", scopes), className="with-subject"),
             html.Div(id="subject", className="row"),
             html.Div(id="hidden-filters", className="row"),
+            html.Span(id="log-paused", className="badge warnings", role="status"),
             html.Span(id="log-count", className="faint grow", role="status"),
             html.Div(controls.text("text", "Text", 200, "Text in a line"), className="off-search"),
             controls.one_of("level", "Level", 140, levels),
@@ -82,7 +83,7 @@ def _grid() -> Any:
     columns: list[dict[str, Any]] = [
         {"field": "time", "width": 186, "cellClass": "faint"},
         {"field": "level", "width": 84, "cellRenderer": "Level"},
-        {"field": "service", "width": 110},
+        {"field": "service", "width": 140},
         {"field": "host", "width": 100, "cellClass": "faint"},
         {"field": "step", "headerName": "Activity", "width": 110},
         {

@@ -48,11 +48,13 @@ def data_routes(explorer: Explorer) -> Blueprint:
     @routes.get("/histogram")
     def histogram() -> Response:
         found, words = asked()[1].histogram, explorer.describer()
+        last = found.last_time
         buckets = [
             {
-                "label": words.time(start),
-                "since": _exact(start, words),
-                "until": _exact(start + found.starts.step - 1, words),
+                "label": words.time(max(start, found.first_time)),
+                "end": words.time(min(start + found.starts.step, last)),
+                "since": _exact(max(start, found.first_time), words),
+                "until": _exact(min(start + found.starts.step - 1, last), words),
                 "counts": {level or "NONE": count for level, count in counts.items()},
             }
             for start, counts in zip(found.starts, found.counts, strict=True)
@@ -114,7 +116,7 @@ def _rows(explorer: Explorer, events: Sequence[Event]) -> list[dict[str, Any]]:
                 "activity": event.activity,
                 "step": step and _cut(words.name(step)),
                 "text": _cut(first),
-                "more": len(more) + sum(text.count("\n") for text in fields.values()),
+                "more": len(more) + sum(len(t.splitlines()) for t in fields.values() if "\n" in t),
                 "fields": _cut(" ".join(f"{name}={_cut(text)}" for name, text in fields.items())),
                 "isRejected": bool(event.rejected),
             }

@@ -69,7 +69,10 @@ class Details:
             for vertex in (graph.vertices[id] for id in worst[:_LISTED])
         ]
         starts = [graph.vertices[id] for id in self._lineage.starts]
-        none = faint("No step here failed, is unfinished or logged a warning.")
+        none = faint(
+            "No step here failed, is unfinished or logged a warning."
+            + " The lineage is cut: steps further out may have." * graph.truncated
+        )
         return [
             section("What went wrong", _some(trouble, len(worst)) if worst else none),
             section("Starting from", self._names(starts, len(starts))),
@@ -92,11 +95,13 @@ class Details:
     def _vertex(self, vertex: Vertex) -> list[Any]:
         here, id, picture = self._here, vertex.id, self._lineage.picture
         marks = self._lineage.marks.get(id, Marks())
-        actions = [
+        actions: list[Any] = [
             change("Expand ←", here, "button", up=[*dict.fromkeys([*here.all("up"), id])]),
             change("Expand →", here, "button", down=[*dict.fromkeys([*here.all("down"), id])]),
             link("Start here", "button", id=id, dir="both"),
         ]
+        if id not in picture.place:
+            actions[:2] = [html.Span("Not in this drawing.", className="faint")]
         if id not in self._lineage.starts:
             actions.append(change("Add", here, "button", id=[*here.all("id"), id]))
         node = picture.nodes.get(picture.place.get(id, ""))
@@ -153,6 +158,8 @@ class Details:
             for edge in self._store.edges_of([vertex.id], upstream):
                 if other := edge.target if upstream else edge.source:
                     groups.setdefault(WORDS[edge.relation][not upstream], {})[other] = None
+        if children := self._store.find({term.PARENT: vertex.id}):
+            groups["nested steps"] = dict.fromkeys(child.id for child in children)
         return [
             section(words.capitalize(), self._names(self._vertices(ids), len(ids)))
             for words, ids in groups.items()
@@ -172,7 +179,8 @@ class Details:
             )
             for other in others[:_LISTED]
         ]
-        return [section("Other versions", _some(items, len(others)))] if others else []
+        this = faint(f"This is {self._words.handle(vertex) or 'unreadable'}.")
+        return [section("Other versions", this, _some(items, len(others)))] if others else []
 
     def _edge(self, edge: Edge) -> list[Any]:
         effect, cause = (self._store.vertex(end or "") for end in (edge.source, edge.target))

@@ -1,5 +1,7 @@
 """One log event, whole."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from dash import html
@@ -21,7 +23,7 @@ def event_panel(explorer: Explorer, id: int, here: Address) -> list[Any]:
         return [heading, faint("The link may be for another store.")]
     words = explorer.describer()
     first, _, rest = cut(event.message, _LONGEST_MESSAGE).partition("\n")
-    fields = {name: as_text(value) for name, value in list(event.fields.items())[:_FIELDS]}
+    fields = dict(islice(_flattened(event.fields), _FIELDS))
     traces = {"": rest} | {f"{name}: ": text for name, text in fields.items() if "\n" in text}
     activity = explorer.graph.vertex(event.activity or "")
     level = html.Span(event.level, className=f"level {event.level}")
@@ -48,7 +50,12 @@ def event_panel(explorer: Explorer, id: int, here: Address) -> list[Any]:
         ("Log", narrowing(event.log, log=event.log)),
         ("Source", event.origin and cut(event.origin) + f":{event.line}" * bool(event.line)),
         *(
-            (name, narrowing(text, field=f"{name}={text}") if len(text) < 200 else cut(text))
+            (
+                name,
+                narrowing(text, field=f"{name}={text}")
+                if len(text) < 200 and "=" not in name
+                else cut(text),
+            )
             for name, text in fields.items()
             if "\n" not in text
         ),
@@ -61,6 +68,15 @@ def event_panel(explorer: Explorer, id: int, here: Address) -> list[Any]:
         *(_fold(name, text) for name, text in traces.items() if text),
         facts(rows),
     ]
+
+
+def _flattened(fields: dict[str, Any], path: str = "") -> Iterator[tuple[str, str]]:
+    """By the dotted names that a filter takes."""
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{path}{name}.")
+        elif value is not None:
+            yield f"{path}{name}", as_text(value)
 
 
 def _fold(name: str, text: str) -> html.Details:

@@ -7,12 +7,13 @@ from dash import html
 
 from curator.analysis.describing import WORDS, Describer
 from curator_viz.address import Address
-from curator_viz.graph.captions import Caption, caption_of
+from curator_viz.graph.captions import Caption, captions_of
 from curator_viz.graph.gathering import MOST_NODES, MOST_VERTICES, NODES, Lineage
 from curator_viz.graph.hubs import Node
 from curator_viz.graph.layout import columns_of
 from curator_viz.widgets import badges, change, cut, selecting, shape, table, vertex_name
 
+DEEPEST = 30
 _NAMED_STARTS = 3
 _NAMED_CAUSES = 4
 
@@ -38,10 +39,15 @@ def notes(lineage: Lineage, here: Address) -> list[Any]:
     if graph.truncated and len(graph.vertices) >= MOST_VERTICES:
         found.append([f"Cut at the nearest {MOST_VERTICES:,}. Start further out to see more."])
     elif graph.truncated and depth is not None:
-        found.append([f"Cut at depth {depth}. ", change("Go deeper", here, depth=depth + 2)])
+        found.append(
+            [
+                f"Cut at depth {depth}. ",
+                change("Go deeper", here, depth=depth + 2 if depth + 2 <= DEEPEST else None),
+            ]
+        )
     if lineage.matching is not None:
         count = len(lineage.matching)
-        found.append([f"{count:,} of {len(graph.vertices):,} vertices match{'es' * (count == 1)}."])
+        found.append([f"{count:,} match{'es' * (count != 1)}."])
     elif not picture.links and not graph.truncated:
         if here.get("relation"):
             found.append(["No such relation here. ", change("Follow all", here, relation=None)])
@@ -56,7 +62,7 @@ def notes(lineage: Lineage, here: Address) -> list[Any]:
 def lineage_table(lineage: Lineage, here: Address, words: Describer) -> html.Table:
     """The nodes of the drawing, from cause to effect."""
     graph, picture = lineage.graph, lineage.picture
-    captions = {k: caption_of(n, graph, lineage.marks, words) for k, n in picture.nodes.items()}
+    captions = captions_of(picture, graph, lineage.marks, words)
     causes = defaultdict(list)
     for effect, cause, relation in picture.links:
         causes[effect].append(f"{WORDS[relation][0]} {cut(captions[cause].title, 60)}")

@@ -25,13 +25,17 @@ def start_page(explorer: Explorer) -> list[Any]:
         return [_how_to_begin(has_lines=explorer.logs.last_id() > 0)]
     # A later attempt under the same id may have gone well.
     failed = [v for v in graph.recent_activities(4 * _LISTED, "failed") if v.status == "failed"]
-    every = link("All failed activities", q="status=failed")
+    every: list[Any] = [
+        link("All failed", q="status=failed"),
+        " · ",
+        link("All unfinished", q="status=unfinished"),
+    ]
     lists = [
         section(
             "Failed activities", _activities(graph, failed[: _LISTED // 2], words), html.P(every)
         )
         if failed
-        else section("Failed activities", faint("None has failed.")),
+        else section("Failed activities", faint("None has failed."), html.P(every[-1])),
         section("Recent activities", _activities(graph, graph.recent_activities(_LISTED), words)),
     ]
     return lists
@@ -81,7 +85,7 @@ def _activities(graph: Query, activities: list[Vertex], words: Describer) -> Any
     def row(activity: Vertex) -> list[Any]:
         id, outcome = activity.id, failure_of(activity)
         if not outcome and (output := outputs.get(made.get(id, ""))):
-            outcome = "made " + "".join(title_and_place(output, words)[::-1])
+            outcome = f"made {' '.join(title_and_place(output, words))}"
         return [
             link(vertex_name(activity, words), "vertex", id=id, dir="both", sel=id),
             html.Div(
