@@ -35,29 +35,45 @@ class Names:
 
     def known(self, connection: Connection, wanted: Iterable[str]) -> dict[str, int]:
         """The keys of those names that have one."""
-        committed, wanted = self._committed, set(wanted)
-        keys = {name: committed[name] for name in wanted if name in committed}
-        missing = sorted(wanted.difference(keys))
-        cursor = connection.connection.cursor()
-        for start in range(0, len(missing), sqlite.MAX_PARAMETERS):
-            some = missing[start : start + sqlite.MAX_PARAMETERS]
-            cursor.execute(f"{_KEYS_OF}({','.join('?' * len(some))})", some)
-            keys.update(cursor.fetchall())
-        return keys
+        keys, missing = self._remembered(wanted)
+        return keys | _look_up(connection, missing)
 
     def intern(
         self, connection: Connection, wanted: Collection[str]
     ) -> tuple[dict[str, int], range]:
         """The keys of these distinct names, and which of the keys are new."""
-        keys = self.known(connection, wanted)
-        new_keys = range(0)
-        if len(keys) < len(wanted):
-            new = [name for name in wanted if name not in keys]
-            new_keys = reserve(connection, "names", len(new))
-            sqlite.insert_rows(connection, names, zip(new_keys, new, strict=True))
-            keys.update(zip(new, new_keys, strict=True))
-        self._uncommitted[connection].update(keys)
+        keys, missing = self._remembered(wanted)
+        if not missing:
+            return keys, range(0)
+        # Most are new, so they are looked up only if some prove not to be. Those waste a key.
+        new_keys = reserve(connection, "names", len(missing))
+        found = dict(zip(missing, new_keys, strict=True))
+        rows = zip(new_keys, missing, strict=True)
+        if sqlite.insert_rows(connection, names, rows, "IGNORE") < len(missing):
+            found = _look_up(connection, missing)
+        self._uncommitted[connection].update(found)
+        keys.update(found)
         return keys, new_keys
+
+    def _remembered(self, wanted: Iterable[str]) -> tuple[dict[str, int], list[str]]:
+        """And the names that are not."""
+        keys, missing, key_of = {}, [], self._committed.get
+        for name in wanted:
+            if key := key_of(name):
+                keys[name] = key
+            else:
+                missing.append(name)
+        return keys, missing
+
+
+def _look_up(connection: Connection, wanted: list[str]) -> dict[str, int]:
+    keys: dict[str, int] = {}
+    cursor, wanted = connection.connection.cursor(), sorted(wanted)
+    for start in range(0, len(wanted), sqlite.MAX_PARAMETERS):
+        some = wanted[start : start + sqlite.MAX_PARAMETERS]
+        cursor.execute(f"{_KEYS_OF}({','.join('?' * len(some))})", some)
+        keys.update(cursor.fetchall())
+    return keys
 
 
 def names_of(connection: Connection, keys: Collection[int]) -> dict[int, str]:
