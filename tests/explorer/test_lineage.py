@@ -95,6 +95,28 @@ def test_the_controls_follow_back_and_forward(demo, visit):
     assert screen.address == {"id": ["celsius/tucson.csv"]}
     screen.page.go_forward()
     screen.lists(WARNING)
+
+
+def test_quick_steps_through_the_history_leave_it_as_it_is(demo, visit):
+    screen = visit(f"{demo}?id=celsius/tucson.csv")
+    screen.draws(3)
+    screen.choose("Level", "Warning and up")
+    screen.lists(WARNING)
+    addresses = screen.page.evaluate(
+        """async () => {
+          const seen = [];
+          for (let step = 0; step < 20; step++) {
+            history.go(step % 2 ? 1 : -1);
+            await new Promise((done) => { onpopstate = done; setTimeout(done, 3000); });
+            await new Promise((done) => setTimeout(done, step % 5 * 10));
+            seen.push(location.search.includes("level"));
+          }
+          return seen;
+        }"""
+    )
+    assert addresses == [False, True] * 10
+    screen.lists(WARNING)
+    expect(screen.page.locator("input[aria-label=Level]")).to_have_value("Warning and up")
     screen.choose("Relations", "wasGeneratedBy")
     screen.draws(2)
 

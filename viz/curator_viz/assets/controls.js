@@ -12,27 +12,37 @@
     order: curator.page(address) === "lineage" ? "oldest" : "newest",
   });
 
-  for (const parameter of [...TEXTS, ...CHOICES, ...LISTS]) {
+  function valuesOf(parameter, address = curator.address()) {
+    return address.getAll(parameter).map((value) => (parameter === "level" ? value.toUpperCase() : value));
+  }
+
+  function show(parameter) {
+    const values = valuesOf(parameter);
     const none = TEXTS.includes(parameter) ? "" : null;
+    curator.set({ parameter }, { value: LISTS.includes(parameter) ? values : (values[0] ?? none) });
+  }
+
+  for (const parameter of [...TEXTS, ...CHOICES, ...LISTS]) {
     curator.watch(
-      (address) => JSON.stringify(address.getAll(parameter)),
-      (text) => {
-        const values = JSON.parse(text);
-        const value = LISTS.includes(parameter) ? values : (values[0] ?? none);
-        if (parameter === "level" && value) return curator.set({ parameter }, { value: value.toUpperCase() });
-        curator.set({ parameter }, { value });
-      },
+      (address) => JSON.stringify(valuesOf(parameter, address)),
+      () => show(parameter),
     );
   }
 
+  // An input reports back each value that it is given, perhaps after the next Back or Forward.
+  let isTouched = false;
+  addEventListener("popstate", () => (isTouched = false));
+  for (const type of ["pointerdown", "click", "keydown", "input"]) {
+    addEventListener(type, () => (isTouched = true), { capture: true });
+  }
+
   window.dash_clientside.curator.edited = () => {
-    const address = curator.address();
     for (const { prop_id, value } of window.dash_clientside.callback_context.triggered) {
       const { parameter } = JSON.parse(prop_id.slice(0, prop_id.lastIndexOf(".")));
       const values = [value].flat().filter(Boolean);
-      const known = String(address.getAll(parameter));
-      const isSame = String(values) === (parameter === "level" ? known.toUpperCase() : known);
-      if (!isSame) curator.change({ [parameter]: values });
+      if (String(values) === String(valuesOf(parameter))) continue;
+      if (isTouched) curator.change({ [parameter]: values });
+      else show(parameter);
     }
   };
 
