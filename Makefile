@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# The tests start Curator hundreds of times, and an installed copy has its bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint bench docs wheels
 

@@ -1,6 +1,7 @@
 import json
 import logging
 import os
+import signal
 import time
 from pathlib import Path
 
@@ -23,6 +24,8 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+# A run in the background inherits an ignored Ctrl-C, and would pass that on to what it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
