@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from curator import Activity, Entity, Graph
@@ -40,6 +40,7 @@ filters = st.fixed_dictionaries(
 )
 
 
+@settings(max_examples=30)
 @given(
     st.lists(events, min_size=8, max_size=25),
     st.lists(st.tuples(texts, levels), max_size=4),

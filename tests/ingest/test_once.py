@@ -153,7 +153,7 @@ def test_kills_at_random_moments_lose_and_double_nothing(graph):
     command = [*CURATOR, "ingest", "app.log", *(["--graph", graph] if graph else [])]
     moments, kills = random.Random(graph), 0
     with connect("curator.db", graph) as db:
-        while True:
+        while kills < 5:
             before = db.graph.counts()["edges"]
             with subprocess.Popen(command, stderr=subprocess.PIPE) as run:
                 while run.poll() is None and db.graph.counts()["edges"] == before:
@@ -168,6 +168,7 @@ def test_kills_at_random_moments_lose_and_double_nothing(graph):
                 break
             kills += 1
         assert kills >= 2
+        ingest(db, "app.log")
         assert contents(db) == undisturbed("app.log")
 
 

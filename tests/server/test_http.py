@@ -126,7 +126,8 @@ def test_many_connections_share_commits(server):
 
 
 def test_the_size_limit_is_on_the_decompressed_body(server):
-    at_limit = b'{"message": "last"}\n'.rjust(MAX_REQUEST_BYTES, b"\n")
+    blank_lines = (b" " * 1023 + b"\n") * (MAX_REQUEST_BYTES // 1024)
+    at_limit = (blank_lines + b'{"message": "last"}\n')[-MAX_REQUEST_BYTES:]
     assert server.post(gzip.compress(at_limit, 1), headers=GZIP)["events"] == 1
     over = b" " + at_limit
     assert "over 64 MiB" in server.post(gzip.compress(over, 1), 413, GZIP)["detail"]
