@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import msgpack
+from xxhash import xxh3_128
 
 from curator.formats.logs.structured import MESSAGE_KEYS, read_json_record
 from curator.formats.logs.timestamps import TimeReader
@@ -43,8 +44,8 @@ class Delivery:
 
 def receipt_for(name: bytes, tag: str | None, data: bytes) -> str:
     """The data is part of it, so a sender that uses one name twice loses nothing."""
-    digest = hashlib.sha256(msgpack.packb([name, tag]))
-    digest.update(data)
+    # The fast hash only tells apart deliveries of one name.
+    digest = hashlib.sha256(msgpack.packb([name, tag, xxh3_128(data).digest()]))
     return f"delivery:{digest.hexdigest()[:40]}"
 
 

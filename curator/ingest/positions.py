@@ -5,7 +5,6 @@ under the file's first line, which many files may share. Those of one file form 
 two readers only the first can add to it.
 """
 
-import hashlib
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from io import BufferedIOBase
 from typing import Any
 
 import msgspec
+from xxhash import xxh3_128
 
 from curator.ingest.assembler import Progress
 from curator.ingest.paths import is_another_file, is_rotation_of, unrotated
@@ -62,10 +62,10 @@ class Positions:
         self._source = _NO_HEAD
         receipts = logs.receipts(_NO_HEAD)
         if self.has_head:
-            self._source = f"file:{hashlib.sha256(head).hexdigest()[:32]}"
+            self._source = f"file:{xxh3_128(head).hexdigest()}"
             receipts = [*receipts, *logs.receipts(self._source)]
         self._last_serial = max((r.serial for r in receipts if r.source == self._source), default=0)
-        self._hash = hashlib.sha256()
+        self._hash = xxh3_128()
         best, size = self._furthest(file, [r for r in receipts if self._may_be(r.data)])
         self.start = msgspec.convert(best.data, Position) if best else Position()
         self.offset = self.start.offset
@@ -120,7 +120,7 @@ class Positions:
     def _furthest(self, file: BufferedIOBase, known: list[Receipt]) -> tuple[Receipt | None, int]:
         """Also the file's size, or the last offset known if that is less."""
         file.seek(0)
-        running, offset, best = hashlib.sha256(), 0, None
+        running, offset, best = xxh3_128(), 0, None
         # The sort is stable, so of two receipts at one offset the later wins.
         for receipt in sorted(known, key=lambda receipt: receipt.data["offset"]):
             end = receipt.data["offset"]

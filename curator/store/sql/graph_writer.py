@@ -1,7 +1,5 @@
 """Merges a graph into the tables, inside a transaction that holds the write lock."""
 
-from itertools import chain, repeat
-
 from sqlalchemy import Connection
 
 from curator.store.packed import PackedGraph, edge_row, read_edge, read_vertex, vertex_row
@@ -9,7 +7,7 @@ from curator.store.sql import graph_queries as queries
 from curator.store.sql import schema
 from curator.store.sql.engine import SqlDatabase
 from curator.store.sql.names import NONE
-from curator.store.sql.sqlite import insert_rows, key_list
+from curator.store.sql.sqlite import insert_columns, insert_rows, key_list
 
 
 def write_graph(database: SqlDatabase, connection: Connection, graph: PackedGraph) -> None:
@@ -43,11 +41,12 @@ def _write_terms(
     database: SqlDatabase, connection: Connection, graph: PackedGraph, keys: list[int]
 ) -> None:
     attributes, _ = database.names.intern(connection, graph.terms)
-    rows = chain.from_iterable(
-        zip(repeat(attributes[name]), terms, map(keys.__getitem__, positions))
-        for name, (terms, positions) in graph.terms.items()
-    )
-    insert_rows(connection, schema.terms, rows, "IGNORE")
+    names, terms, vertices = [], [], []
+    for name, (its_terms, positions) in graph.terms.items():
+        names += [attributes[name]] * len(positions)
+        terms += its_terms
+        vertices += [keys[at] for at in positions]
+    insert_columns(connection, schema.terms, (names, terms, vertices), "IGNORE")
 
 
 def _write_edges(
@@ -56,8 +55,8 @@ def _write_edges(
     sources, relations, targets, variants, ids, details = graph.edges
     source_keys, target_keys = [keys[at] for at in sources], [keys[at] for at in targets]
     # The driver binds a bytearray directly, but looks for an adapter for bytes.
-    columns = source_keys, relations, target_keys, variants, map(bytearray, ids), details
-    if insert_rows(connection, schema.edges, zip(*columns, strict=True), "IGNORE") == len(ids):
+    columns = source_keys, relations, target_keys, variants, [*map(bytearray, ids)], details
+    if insert_columns(connection, schema.edges, columns, "IGNORE") == len(ids):
         return
     # Some were there already. All that can differ is which bundles stated them.
     new_details = dict(zip(ids, details, strict=True))

@@ -48,8 +48,7 @@ class Names:
         # Most are new, so they are looked up only if some prove not to be. Those waste a key.
         new_keys = reserve(connection, "names", len(missing))
         found = dict(zip(missing, new_keys, strict=True))
-        rows = zip(new_keys, missing, strict=True)
-        if sqlite.insert_rows(connection, names, rows, "IGNORE") < len(missing):
+        if sqlite.insert_columns(connection, names, (new_keys, missing), "IGNORE") < len(missing):
             found = _look_up(connection, missing)
         self._uncommitted[connection].update(found)
         keys.update(found)

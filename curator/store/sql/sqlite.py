@@ -2,9 +2,8 @@
 
 import sqlite3
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -27,6 +26,8 @@ from curator.store.errors import StoreError
 
 BEGIN_WRITING = "BEGIN IMMEDIATE"
 MAX_PARAMETERS = 999 if sqlite3.sqlite_version_info < (3, 32) else 4000
+
+_OnConflict = Literal["FAIL", "IGNORE", "REPLACE"]
 
 
 def open_engine(url: URL, create: bool, lock_wait: float) -> Engine:
@@ -70,21 +71,40 @@ def insert_rows(
     connection: Connection,
     table: Table,
     rows: Iterable[tuple[Any, ...]],
-    on_conflict: Literal["FAIL", "IGNORE", "REPLACE"] = "FAIL",
+    on_conflict: _OnConflict = "FAIL",
 ) -> int:
     """Insert values for the table's first columns, and return how many rows went in."""
-    rows = iter(rows)
-    if (first := next(rows, None)) is None:
+    values: list[Any] = []
+    row: tuple[Any, ...] = ()
+    for row in rows:
+        values += row
+    return _insert_values(connection, table, values, len(row), on_conflict)
+
+
+def insert_columns(
+    connection: Connection, table: Table, columns: Sequence[Sequence[Any]], on_conflict: _OnConflict
+) -> int:
+    """As `insert_rows`, with no tuple made for each row."""
+    width = len(columns)
+    values: list[Any] = [None] * (width * len(columns[0]))
+    for position, column in enumerate(columns):
+        values[position::width] = column
+    return _insert_values(connection, table, values, width, on_conflict)
+
+
+def _insert_values(
+    connection: Connection, table: Table, values: list[Any], width: int, on_conflict: _OnConflict
+) -> int:
+    if not values:
         return 0
-    width, values = len(first), (*first, *chain.from_iterable(rows))
-    inserted = done = 0
+    cursor, inserted, done = connection.connection.cursor(), 0, 0
     # Many rows to a statement is about twice as fast as one.
     for count in (min(MAX_PARAMETERS // width, 200), 1):
         size = count * width
         groups = [values[at : at + size] for at in range(done, len(values) - size + 1, size)]
         if groups:
-            statement = _insert(table, width, count, on_conflict)
-            inserted += connection.exec_driver_sql(statement, groups).rowcount
+            cursor.executemany(_insert(table, width, count, on_conflict), groups)
+            inserted += cursor.rowcount
             done += len(groups) * size
     return inserted
 
