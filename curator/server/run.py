@@ -97,10 +97,8 @@ class Server:
         return listeners
 
     def _http(self, context: Context) -> uvicorn.Server:
-        names, explorer = (
-            {self.ports.host, *self.host_names},
-            partial(self.explorer, context.database),
-        )
+        names = {self.ports.host, *self.host_names}
+        explorer = partial(self.explorer, context.database)
         config = uvicorn.Config(
             make_app(context, self.credentials, names, self.base_path, explorer),
             http=limited_http(Connections("http", context.metrics)),

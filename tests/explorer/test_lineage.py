@@ -95,6 +95,8 @@ def test_the_controls_follow_back_and_forward(demo, visit):
     assert screen.address == {"id": ["celsius/tucson.csv"]}
     screen.page.go_forward()
     screen.lists(WARNING)
+    screen.choose("Relations", "wasGeneratedBy")
+    screen.draws(2)
 
 
 def test_quick_steps_through_the_history_leave_it_as_it_is(demo, visit):
@@ -117,8 +119,6 @@ def test_quick_steps_through_the_history_leave_it_as_it_is(demo, visit):
     assert addresses == [False, True] * 10
     screen.lists(WARNING)
     expect(screen.page.locator("input[aria-label=Level]")).to_have_value("Warning and up")
-    screen.choose("Relations", "wasGeneratedBy")
-    screen.draws(2)
 
 
 def test_highlighting_filtering_and_expanding(demo, visit):

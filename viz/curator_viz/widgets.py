@@ -1,7 +1,7 @@
 """Small parts that the pages share. Text goes in as children, which Dash never reads as markup."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from dash import html
@@ -29,11 +29,8 @@ def link(children: Any, look: str = "", **parameters: Change) -> html.A:
 def change(children: Any, here: Address, look: str = "", **changes: Change) -> html.A:
     """To this view with some changes. The browser makes them to the address that it has by then."""
     href = here.changed(**changes).query
-    return html.A(children, href=href, className=look, **changing(changes))
-
-
-def changing(changes: Mapping[str, Change]) -> dict[str, Any]:
-    return attributes(data_set=json.dumps({k: values_of(v) for k, v in changes.items()}))
+    to_set = json.dumps({name: values_of(value) for name, value in changes.items()})
+    return html.A(children, href=href, className=look, **attributes(data_set=to_set))
 
 
 def selecting(id: str) -> dict[str, Any]:

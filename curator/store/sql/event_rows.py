@@ -11,7 +11,7 @@ from curator.model.event import LEVELS, Event, EventKind
 from curator.store.sql.names import NONE
 
 LEVEL_NUMBERS: dict[str | None, int] = {name: n for n, name in enumerate((None, *LEVELS))}
-_LEVEL_NAMES = tuple(LEVEL_NUMBERS)
+LEVEL_NAMES = tuple(LEVEL_NUMBERS)
 _ZSTD = 1
 _named_columns = attrgetter("log", "service", "host", "activity", "origin", "src")
 
@@ -66,7 +66,7 @@ def read_event(row: Row[Any], names: Mapping[int, str]) -> Event:
     return Event(
         message,
         row.time,
-        _LEVEL_NAMES[row.level],
+        LEVEL_NAMES[row.level],
         names.get(row.service),
         names.get(row.host),
         names.get(row.activity),

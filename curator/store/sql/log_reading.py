@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, bindparam, func, select
 
-from curator.model.event import LEVELS, Event
+from curator.model.event import Event
 from curator.store.log_store import LogFilter
-from curator.store.sql.event_rows import LEVEL_NUMBERS, keys_in, read_event
+from curator.store.sql.event_rows import LEVEL_NAMES, LEVEL_NUMBERS, keys_in, read_event
 from curator.store.sql.log_conditions import IS_CONTINUATION, conditions, doubts
 from curator.store.sql.names import NONE, Names, names_of
 from curator.store.sql.schema import events
@@ -49,7 +49,7 @@ class Selection:
             singles = []
         else:
             rows = self._connection.execute(sure.with_only_columns(events.c.time, events.c.level))
-            singles = [(time, LEVELS[level - 1] if level else None) for time, level in rows]
+            singles = [(time, LEVEL_NAMES[level]) for time, level in rows]
         singles += [(e.time, e.level) for e in self._matching(self._candidates.where(is_doubtful))]
         for time, level in singles:
             if position := bisect_right(starts, time):
@@ -91,5 +91,5 @@ def whole_events(
     for id, level, text in connection.execute(later_lines.order_by(events.c.id)):
         whole[id].message += f"\n{text}"
         if level > LEVEL_NUMBERS[whole[id].level]:
-            whole[id].level = LEVELS[level - 1]
+            whole[id].level = LEVEL_NAMES[level]
     return list(whole.values())

@@ -30,7 +30,7 @@ def start_page(explorer: Explorer) -> list[Any]:
         " · ",
         link("All unfinished", q="status=unfinished"),
     ]
-    lists = [
+    return [
         section(
             "Failed activities", _activities(graph, failed[: _LISTED // 2], words), html.P(every)
         )
@@ -38,7 +38,6 @@ def start_page(explorer: Explorer) -> list[Any]:
         else section("Failed activities", faint("None has failed."), html.P(every[-1])),
         section("Recent activities", _activities(graph, graph.recent_activities(_LISTED), words)),
     ]
-    return lists
 
 
 def holdings_panel(held: Holdings, words: Describer) -> list[Any]:
