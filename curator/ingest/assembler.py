@@ -85,10 +85,21 @@ class Assembler:
         at = 0
         while at < len(lines):
             if run := self._parser.parse_run(lines, at):
-                self._begin_all(run, lines[at : at + len(run)])
+                self._begin_all(run, list(map(len, lines[at : at + len(run)])))
                 at += len(run)
             if at < len(lines):
                 self.add_line(lines[at])
+                at += 1
+
+    def add_records(self, records: Sequence[Parsed], sizes: Sequence[int]) -> None:
+        """As `add_record` for each. They must be of one stream."""
+        at, lines = 0, list(map(_sole_line, records))
+        while at < len(records):
+            if not self._progress.unfinished and (run := self._parser.parse_run(lines, at)):
+                span = slice(at, at := at + len(run))
+                self._begin_all(list(map(Parsed.inside, run, records[span])), sizes[span])
+            if at < len(records):
+                self.add_record(records[at], sizes[at])
                 at += 1
 
     def add_record(self, parsed: Parsed, size: int) -> None:
@@ -207,17 +218,17 @@ class Assembler:
                 open_event = open_events[parsed.stream] = OpenEvent.of(parsed)
                 self._taken.tickets[open_event.ticket] = event
 
-    def _begin_all(self, run: list[Parsed], texts: Sequence[str]) -> None:
+    def _begin_all(self, run: list[Parsed], sizes: Sequence[int]) -> None:
         """As `add_record` for each. Only the last can be continued."""
         origin, first = self._origin, self._progress.lines + 1
-        for line, (parsed, text) in enumerate(zip(run[:-1], texts, strict=False), first):
+        for line, (parsed, size) in enumerate(zip(run[:-1], sizes, strict=False), first):
             event = parsed.event
             event.origin, event.line = origin, line
-            if event.activity or "@" in text or len(text) > SURELY_SHORT:
-                screen(parsed, len(text))
+            if event.activity or "@" in event.message or size > SURELY_SHORT:
+                screen(parsed, size)
         self._begun += run[:-1]
         self._progress.lines += len(run) - 1
-        self.add_record(run[-1], len(texts[-1]))
+        self.add_record(run[-1], sizes[-1])
 
     def _follow_syslog(self, bare: Parsed) -> None:
         """Only the first line of a syslog message says which program wrote it."""
@@ -244,6 +255,14 @@ class Assembler:
             self._begun.append(Parsed(event, Form.BARE))
         if is_crash:
             event.level = "ERROR"
+
+
+def _sole_line(record: Parsed) -> str:
+    """Empty, unless the record is an envelope around one whole line."""
+    if record.form is not Form.ENVELOPE or record.is_partial:
+        return ""
+    line = record.event.message.removesuffix("\n").removesuffix("\r")
+    return "" if "\n" in line or "\r" in line else line
 
 
 def _split_lines(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
+from typing import NamedTuple
 
 from curator.formats.logs.layouts import Layout
 from curator.formats.logs.parsed import Form, Parsed
@@ -31,6 +32,14 @@ class Part:
     spans: dict[Stream | None, range] = field(default_factory=dict)
 
 
+class _Run(NamedTuple):
+    """Neighbours from one source, and from one of its own streams, such as its standard error."""
+
+    stream: Stream
+    records: list[Parsed]
+    sizes: list[int]
+
+
 class Group:
     """`before` is the group that has not yet committed, whose streams this one goes on with."""
 
@@ -46,34 +55,28 @@ class Group:
         self._documents: list[Event] = []
         self._bytes = self._entries = 0
 
-    @property
-    def is_full(self) -> bool:
-        return self._bytes >= BATCH_BYTES or self._entries >= BATCH_LINES
+    def has_room(self, size: int) -> bool:
+        """The two processes work in step, so groups of uneven size leave one of them idle."""
+        fits = self._bytes < BATCH_BYTES // 2 or self._bytes + size <= BATCH_BYTES
+        return fits and self._entries < BATCH_LINES
 
     def add(self, delivery: Delivery, start: int) -> Part:
         """Take the rest of the delivery, or as much as fills a batch."""
         if delivery.is_openlineage:
             return self._add_documents(delivery)
-        end, count, firsts = start, 0, dict[Stream, int]()
-        last_sender = stream = None
-        while end < min(len(delivery.data), start + BATCH_BYTES) and count < BATCH_LINES:
-            entries, end = read_block(delivery, end, self._times)
-            count += len(entries)
-            for entry in entries:
-                parsed = self._parse(entry)
-                # Neighbours mostly differ in their text and time alone.
-                sender = entry.tag, parsed.event.host, parsed.event.fields
-                if stream is None or sender != last_sender:
-                    last_sender = entry.tag, parsed.event.host, dict(parsed.event.fields)
-                    stream = self._stream_of(Source.of(delivery, entry.tag, parsed.event))
-                    firsts.setdefault(stream, stream.assembler.count)
-                stream.assembler.add_record(parsed, entry.size)
+        end, entries, firsts = start, list[Entry](), dict[Stream, int]()
+        while end < min(len(delivery.data), start + BATCH_BYTES) and len(entries) < BATCH_LINES:
+            block, end = read_block(delivery, end, self._times)
+            entries += block
+        for stream, records, sizes in self._runs(delivery, entries):
+            firsts.setdefault(stream, stream.assembler.count)
+            stream.assembler.add_records(records, sizes)
         spans: dict[Stream | None, range] = {
             stream: range(first, stream.assembler.count) for stream, first in firsts.items()
         }
         self._parts.append(Part(delivery.receipt, start, end, spans=spans))
         self._bytes += end - start
-        self._entries += count
+        self._entries += len(entries)
         return self._parts[-1]
 
     def time_out(self, key: str) -> None:
@@ -119,6 +122,23 @@ class Group:
         self._parts.append(Part(delivery.receipt, 0, size, spans={None: span}))
         self._bytes += size
         return self._parts[-1]
+
+    def _runs(self, delivery: Delivery, entries: list[Entry]) -> list[_Run]:
+        runs: list[_Run] = []
+        last_sender = None
+        for entry in entries:
+            parsed = self._parse(entry)
+            event = parsed.event
+            # Neighbours mostly differ in their text and time alone.
+            if (sender := (entry.tag, parsed.stream, event.host, event.fields)) != last_sender:
+                stream = self._stream_of(Source.of(delivery, entry.tag, event))
+                last = runs[-1] if runs else None
+                if not (last and last.stream is stream and last.records[0].stream == parsed.stream):
+                    runs.append(run := _Run(stream, [], []))
+                last_sender = sender
+            run.records.append(parsed)
+            run.sizes.append(entry.size)
+        return runs
 
     def _parse(self, entry: Entry) -> Parsed:
         if entry.problem:

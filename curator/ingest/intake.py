@@ -44,6 +44,10 @@ class _Job:
     # It was in a group that failed for no known reason, so it is tried alone.
     is_suspect: bool = False
 
+    @property
+    def left(self) -> int:
+        return len(self.delivery.data) - (self.read or 0)
+
 
 class Intake:
     """`add` deliveries, and `work` while it is busy. Each ends in one call of `on_outcome`."""
@@ -129,7 +133,7 @@ class Intake:
         is_alone = self._unread[0].is_suspect
         group = Group(self._logs, self._layouts, self._times, self._in_flight)
         parts: list[tuple[_Job, Part]] = []
-        while self._unread and not group.is_full and not (is_alone and parts):
+        while self._unread and group.has_room(self._unread[0].left) and not (is_alone and parts):
             job = self._unread.popleft()
             start = self._resume(job) if job.read is None else job.read
             if start >= len(job.delivery.data):
