@@ -19,6 +19,8 @@ import msgpack
 from benchmarks.results import ROUNDS, Result
 from benchmarks.server import Server, serving
 
+# More than the usual: on a shared machine, one round's rate can be a third off.
+_RATE_ROUNDS = 9
 _SENDERS = 8
 _REQUEST_LINES = 1000
 _OVERLOAD_SECONDS = 30
@@ -32,11 +34,9 @@ Send = Callable[[bytes, int, object], Awaitable[int]]
 def measure(folder: Path, records: int) -> Iterator[Result]:
     lines = (folder / "service.log").read_text().splitlines()
     bodies = {name: bodies_of(lines, _REQUEST_LINES, pack) for name, pack in _PROTOCOLS.items()}
-    paced, slow_waits = bodies_of(lines, _PACED_LINES, as_json), []
     times: dict[str, list[float]] = {name: [] for name in ("file", *bodies)}
-    for _ in range(ROUNDS):
+    for _ in range(_RATE_ROUNDS):
         times["file"].append(_ingest(folder / "service.log") - _ingest(Path(os.devnull)))
-        slow_waits.append(_slow_wait(paced, 2 * times["file"][-1]))
         for name in bodies:
             with new_store() as store, serving(store) as server:
                 started = time.perf_counter()
@@ -51,7 +51,8 @@ def measure(folder: Path, records: int) -> Iterator[Result]:
         )
     for name in bodies:
         yield from _memory(name, bodies[name], seconds["file"])
-    slow = statistics.median(slow_waits) * 1000
+    paced = bodies_of(lines, _PACED_LINES, as_json)
+    slow = statistics.median(_slow_wait(paced, 2 * seconds["file"]) for _ in range(ROUNDS)) * 1000
     yield Result("From sent to queried, at half the file's rate (p95)", "ms", slow, at_most=250)
 
 
