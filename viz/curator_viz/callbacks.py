@@ -56,11 +56,12 @@ def add_callbacks(app: Dash, explorer: Explorer) -> None:
     def holdings(page: str) -> list[Any]:
         # The page itself says that the store is down.
         with suppress(StoreError):
-            if page in ("start", "logs"):
-                held = explorer.holdings()
-                names = held.logs.services, held.logs.hosts, held.logs.logs
-                choices = [sorted(list(each)[:_CHOICES]) for each in names]
-                return [holdings_panel(held, explorer.describer()), *choices]
+            if page == "start":
+                return [holdings_panel(explorer.holdings(), explorer.describer()), *[no_update] * 3]
+            if page == "logs":
+                held = explorer.holdings().logs
+                names = held.services, held.hosts, held.logs
+                return [no_update, *(sorted(list(each)[:_CHOICES]) for each in names)]
         return [no_update] * 4
 
     def suggestions(text: str | None) -> list[Any]:

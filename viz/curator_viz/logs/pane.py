@@ -107,7 +107,6 @@ def _grid() -> Any:
             "headerHeight": 26,
             "cacheBlockSize": BLOCK,
             "maxBlocksInCache": 20,
-            "blockLoadDebounceMillis": 20,
             "enableCellTextSelection": True,
             "ensureDomOrder": True,
             "animateRows": False,
