@@ -42,18 +42,18 @@ def measure(folder: Path, records: int) -> Iterator[Result]:
         page.goto(home)
         page.get_by_text("In this store").wait_for()
         searches = [_search(page, id) for id in outputs[:_TRIES]]
-        links = [_open(page, f"{home}?id={id}", _IS_DRAWN, id) for id in outputs[_TRIES:]]
-        page.click(".brand")
-        page.get_by_text("Recent activities").wait_for()
-        first = _timed(page, partial(page.click, "text=Log viewer >> nth=0"), _HAS_ROW, 0)
-        page.get_by_text(f"{records:,} lines").wait_for()
+        links, firsts = [], []
+        for id in outputs[_TRIES:]:
+            links.append(_open(page, f"{home}?id={id}", _IS_DRAWN, id))
+            firsts.append(_first_page(page))
+            page.get_by_text(f"{records:,} lines").wait_for()
         rows = [records - 10, *chance.sample(range(records), _TRIES - 1)]
         pages = [_timed(page, partial(page.evaluate, _SCROLL, row), _HAS_ROW, row) for row in rows]
     work = "A lineage of 100 vertices and its logs on screen"
     yield Result(f"{work}, from Enter", "ms", statistics.median(searches), at_most=1000)
     yield Result(f"{work}, from a link that loads the page", "ms", statistics.median(links))
     work = f"A page of {records:,} log lines on screen"
-    yield Result(f"{work}: the first", "ms", first, at_most=500)
+    yield Result(f"{work}: the first", "ms", statistics.median(firsts), at_most=500)
     yield Result(f"{work}: the slowest of {_TRIES} others", "ms", max(pages), at_most=500)
 
 
@@ -61,6 +61,15 @@ def _search(page: Page, id: str) -> float:
     page.fill("#search", id)
     page.wait_for_timeout(500)
     return _timed(page, partial(page.keyboard.press, "Enter"), _IS_DRAWN, id)
+
+
+def _first_page(page: Page) -> float:
+    """From the click. The time that Playwright takes to find the link is left out."""
+    page.click(".brand")
+    page.get_by_text("Recent activities").wait_for()
+    page.hover("text=Log viewer >> nth=0")
+    page.mouse.down()
+    return _timed(page, page.mouse.up, _HAS_ROW, 0)
 
 
 def _open(page: Page, url: str, condition: str, argument: object) -> float:
