@@ -15,7 +15,7 @@ from benchmarks.results import Result
 from benchmarks.server import serving
 from benchmarks.workload import CHAIN_STEPS
 from curator.model.event import Event
-from curator.model.times import SECOND, now
+from curator.model.times import DAY, now
 from curator.store import Database, connect
 
 _TRIES = 15
@@ -97,12 +97,12 @@ def _ends_of_chains(database: Database, chance: random.Random) -> list[str]:
 def _add_lines(database: Database, count: int, chance: random.Random) -> None:
     """A day's lines from 8 services on 4 hosts, each linked to one of the activities."""
     activities = [vertex.id for vertex in database.graph.recent_activities(count)]
-    start = now() - 86_400 * SECOND
+    start = now() - DAY
     for first in range(0, count, _BATCH):
         lines = [
             Event(
                 f"resized {number}.jpg to {chance.randrange(2000)} px in {number % 97} ms",
-                start + number * 86_400 * SECOND // count,
+                start + number * DAY // count,
                 chance.choice(_LEVELS),
                 f"service-{number % 8}",
                 f"host-{number % 4}",

@@ -8,14 +8,13 @@ from itertools import accumulate, islice
 from threading import Lock
 
 from curator.model.event import Event
-from curator.model.times import SECOND
+from curator.model.times import DAY, SECOND
 from curator.store import LogFilter, LogStore
 
 _MOST_BUCKETS = 120
 _ROUND_SECONDS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30)
 _ROUND_MINUTES = (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)
 _WIDTHS = [round(s * SECOND) for s in (*_ROUND_SECONDS, *(60 * m for m in _ROUND_MINUTES))]
-_DAY = 86_400 * SECOND
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ class Listing:
             return Histogram(range(0), [])
         first, last = (event.time or 0 for event in (ends[0], ends[1]))
         least = (last - first) // (_MOST_BUCKETS - 1) + 1
-        width = next((width for width in _WIDTHS if width >= least), -(-least // _DAY) * _DAY)
+        width = next((width for width in _WIDTHS if width >= least), -(-least // DAY) * DAY)
         starts = range(first - first % width, last + 1, width)
         return Histogram(starts, self._logs.histogram(where, starts), first, last)
 

@@ -19,14 +19,14 @@ from curator.ingest.deliveries import Delivery
 from curator.model.errors import CuratorError
 from curator.model.event import Event
 from curator.model.fields import field_value
-from curator.model.times import SECOND, now
+from curator.model.times import DAY, SECOND, now
 from curator.store import LogStore
 from curator.store.log_store import LogTransaction, state_key
 
 # The kind of their states.
 STREAM = "stream"
 # How long a sender is remembered. Fluentd retries for three days.
-WINDOW = 4 * 86_400 * SECOND
+WINDOW = 4 * DAY
 # A connection's stream ends with it, and some senders connect for each line.
 _CONNECTION_WINDOW = 600 * SECOND
 # After this, the pieces of a split line are stored as they are.

@@ -10,13 +10,13 @@ from curator.ingest.named_logs import NamedLogs
 from curator.maintenance.lease import Lease
 from curator.maintenance.policies import ago
 from curator.maintenance.segment_files import replacing
-from curator.model.times import END_OF_TIME, SECOND
+from curator.model.times import DAY, END_OF_TIME
 from curator.store import Event, LogStore
 from curator.store.upkeep import Head, Segment, Shelf
 
 _AT_ONCE = 2000
 _START_OF_TIME = -END_OF_TIME
-_LONGEST_GRACE = 86_400 * SECOND
+_LONGEST_GRACE = DAY
 
 
 @dataclass

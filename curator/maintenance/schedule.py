@@ -16,14 +16,14 @@ from curator.maintenance.policies import UpkeepSettings, ago
 from curator.maintenance.pruning import cuts, prune
 from curator.maintenance.segment_files import clear_loose
 from curator.model.errors import CuratorError
-from curator.model.times import SECOND, now
+from curator.model.times import DAY, now
 from curator.store import Database, LogStore
 from curator.store.archive.files import read_folder
 
 _RUNS = f"{UPKEEP}:runs"
 # Graph retention reads every vertex, so it runs at most so many times in `keep_graph`.
 _GRAPH_RUNS = 100
-_LONGEST_WAIT = 86_400 * SECOND
+_LONGEST_WAIT = DAY
 
 log = logging.getLogger(__name__)
 

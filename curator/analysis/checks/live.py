@@ -22,14 +22,14 @@ from curator.analysis.checks.rules import Rules
 from curator.analysis.checks.violations import ITEMS_AT_ONCE
 from curator.formats.statements import statement_of
 from curator.model.errors import CuratorError
-from curator.model.times import SECOND, now
+from curator.model.times import DAY, now
 from curator.model.vertices import Vertex
 from curator.store import Database, LogFilter, LogStore
 from curator.store.log_store import State
 
 _PLACE = "checks:place"
 _EVENTS_AT_ONCE = 10_000
-_RESOLVED_ARE_KEPT = 30 * 86_400 * SECOND
+_RESOLVED_ARE_KEPT = 30 * DAY
 
 
 class OtherRules(CuratorError):
