@@ -54,10 +54,9 @@ def path(vertices: Sequence[Vertex], words: Describer, of: list[str]) -> html.Di
 
 
 def doubts(gaps: list[Gap], truncated: bool = False, pruned: bool = False) -> list[Any]:
-    more: list[Any] = [" ", link("Verify", view="verify")] * bool(gaps)
-    return [
-        html.P([text, *more], className="doubt") for text in incompleteness(gaps, truncated, pruned)
-    ]
+    lost: list[Any] = [[text, " ", link("Verify", view="verify")] for text in incompleteness(gaps)]
+    others = incompleteness([], truncated, pruned)
+    return [html.P(each, className="doubt") for each in (*lost, *others)]
 
 
 def card(*children: Any, look: str = "") -> html.Section:
