@@ -2,6 +2,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from curator.analysis.gaps import Gap
+from curator_viz.answers.parts import doubts
 from tests.support import derivation, eventually, needs
 
 pytestmark = needs("chromium")
@@ -58,6 +60,11 @@ def test_findings_and_gaps_are_shown_as_text(visit, serve):
     screen.sees("1 to 2", "table")
     screen.page.goto(f"{server.url}/ui/?view=why&id=nothing")
     screen.sees("Not found")
+
+
+def test_verify_is_offered_for_lost_lines_and_for_no_other_doubt():
+    shown = doubts([Gap("p", "shop", None, 1, 2)], truncated=True, pruned=True)
+    assert ["Verify" in str(each) for each in shown] == [True, False, False]
 
 
 def test_patterns_filter_the_archived_log(visit, demo, cli):
