@@ -53,19 +53,6 @@ def test_any_place_in_a_long_list(ui, db, visit):
     screen.sees("line 3602.", "#grid")
 
 
-def test_lines_that_are_slow_to_come_hold_up_nothing_else(demo, visit):
-    screen = visit(demo)
-    screen.sees("Recent activities")
-    screen.page.route("**/data/rows*", lambda unanswered: None)
-    screen.page.evaluate("curator.go('view=logs'); curator.go('')")
-    screen.page.wait_for_selector("html[data-page=start]:not(.turning)")
-    screen.sees("Recent activities")
-    screen.click("Log viewer")
-    screen.sees("Loading…")
-    screen.choose("Service", "analyser")
-    assert screen.address == {"view": ["logs"], "service": ["analyser"]}
-
-
 def test_filters_the_brush_and_the_download(ui, db, visit):
     a_line_a_second(db, 6000)
     screen = visit(f"{ui}?view=logs")

@@ -3,7 +3,6 @@
 const curator = (window.curator = {
   actions: {},
   listeners: [],
-  releaseDash() {},
   set: (id, props) => window.dash_clientside.set_props(id, props),
   address: () => new URLSearchParams(location.search),
 
@@ -78,33 +77,17 @@ window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
   },
 });
 
-{
-  // Dash's work on a new page would hold up the viewer's first lines, which need none of it.
-  const LINES_FIRST_MS = 400;
-  let held = Promise.resolve();
-  const tellDash = (id, data) => held.then(() => curator.set(id, { data }));
-
-  function holdDash() {
-    const released = new Promise((release) => {
-      curator.releaseDash = release;
-      setTimeout(release, LINES_FIRST_MS);
-    });
-    held = Promise.all([held, released]);
-  }
-
-  curator.watch(curator.page, (page) => {
-    document.documentElement.dataset.page = page;
-    document.documentElement.classList.add("turning");
-    document.title = { logs: "Logs · Curator", search: "Search · Curator" }[page] ?? "Curator";
-    if (page === "logs") holdDash();
-    tellDash("page-name", page);
-  });
-  curator.watch(String, (query) => tellDash("address", query));
-  curator.watch(
-    (address) => address.get("event"),
-    (id) => tellDash("event-id", id),
-  );
-}
+curator.watch(curator.page, (page) => {
+  document.documentElement.dataset.page = page;
+  document.documentElement.classList.add("turning");
+  document.title = { logs: "Logs · Curator", search: "Search · Curator" }[page] ?? "Curator";
+  curator.set("page-name", { data: page });
+});
+curator.watch(String, (query) => curator.set("address", { data: query }));
+curator.watch(
+  (address) => address.get("event"),
+  (id) => curator.set("event-id", { data: id }),
+);
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest('a[href^="?"]');

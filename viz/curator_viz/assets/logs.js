@@ -4,7 +4,7 @@
   const PARAMETERS = ["view", "q", "id", "of", "scope", "dir", "order", "live", ...FILTERS];
   const BLOCK = 100;
   const WIDE_PX = 900;
-  const DRAWING_MS = 100;
+  const COUNT_AFTER_MS = 100;
   const LIVE_PAUSE_MS = 1000;
   const pause = (ms) => new Promise((done) => setTimeout(done, ms));
   const say = (id, text) => (document.getElementById(id).textContent = text);
@@ -38,8 +38,7 @@
       this.grid.setGridOption("datasource", { getRows: (asked) => this.giveRows(asked) });
       this.grid.ensureIndexVisible(0);
       // Counting is heavy, and would hold up the lines where the server shares the cores.
-      const drawn = pause(DRAWING_MS).then(curator.releaseDash);
-      await (this.counted = drawn.then(() => this.count()));
+      await (this.counted = pause(COUNT_AFTER_MS).then(() => this.count()));
       await this.reveal();
       if (curator.address().has("live")) await this.follow();
     }
