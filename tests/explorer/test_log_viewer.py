@@ -95,6 +95,19 @@ def test_a_stack_trace_is_one_event_that_unfolds(demo, visit):
     screen.has_chosen("✖ failed")
 
 
+def test_live_tail_outlasts_a_restart(server, ui, visit):
+    server.post([{"level": "INFO", "message": "before"}])
+    screen = visit(f"{ui}?view=logs&live=1")
+    screen.sees("1 info", "#histogram")
+    server.kill()
+    screen.sees("could not be loaded")
+    server.start()
+    expect(screen.page.locator("#log-state")).to_be_empty()
+    screen.lists("before")
+    assert all("Failed to load resource" in problem for problem in screen.problems)
+    screen.problems.clear()
+
+
 def test_live_tail(server, ui, visit):
     screen = visit(f"{ui}?view=logs")
     screen.sees("There are no log lines yet")

@@ -99,15 +99,18 @@
         say("log-paused", isPaused ? "Paused: scroll to the top to go on" : "");
         if (isPaused || document.hidden) continue;
         const started = performance.now();
-        await this.catchUp().catch(report);
+        await this.catchUp().catch((error) => {
+          this.isStale = true;
+          report(error);
+        });
         took = performance.now() - started;
       }
     }
 
     async catchUp() {
       const last = await this.ask("last");
-      if (last === this.asOf) return;
-      this.asOf = last;
+      if (last === this.asOf && !this.isStale) return;
+      Object.assign(this, { asOf: last, isStale: false });
       await this.readFirstBlock();
       this.grid.setRowCount(this.total ?? BLOCK + 1, this.total !== undefined);
       this.grid.refreshInfiniteCache();
