@@ -136,6 +136,14 @@ def test_highlighting_filtering_and_expanding(demo, visit):
     assert "summarise in analyser" in screen.draws(4)
 
 
+def test_a_quick_search_leaves_the_box_as_the_address_has_it(demo, visit):
+    screen = visit(demo)
+    screen.sees("Recent activities")
+    screen.search("tucson/report.pdf")
+    screen.draws(7)
+    expect(screen.page.get_by_label("Search", exact=True)).to_have_value("")
+
+
 def test_a_name_with_several_matches_lists_them(demo, visit):
     screen = visit(demo)
     screen.page.get_by_label("Search").press_sequentially("repo")

@@ -57,7 +57,7 @@ def test_nothing_answers_without_a_session(serve):
     callback = {
         "output": "suggestions.children",
         "outputs": {"id": "suggestions", "property": "children"},
-        "inputs": [{"id": "search", "property": "value", "value": "x"}],
+        "inputs": [{"id": "typed", "property": "data", "value": "x"}],
     }
 
     def statuses(**headers):

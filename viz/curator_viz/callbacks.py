@@ -74,7 +74,7 @@ def add_callbacks(app: Dash, explorer: Explorer) -> None:
     app.callback(Output("event", "children"), Input("event-id", "data"), State("address", "data"))(
         event
     )
-    app.callback(Output("suggestions", "children"), Input("search", "value"))(suggestions)
+    app.callback(Output("suggestions", "children"), Input("typed", "data"))(suggestions)
     choices = [Output(control_id(name), "data") for name in ("service", "host", "log")]
     app.callback(Output("holdings", "children"), *choices, Input("page-name", "data"))(holdings)
     _add_browser_callbacks(app)

@@ -14,9 +14,11 @@ from curator_viz.logs.pane import log_pane
 from curator_viz.pages.lineage import DEEPEST
 from curator_viz.widgets import attributes, badges, link, shape
 
+_STORES = ("address", "page-name", "event-id", "typed", "drawn", "shown")
+
 
 def shell(zone_name: str, has_sign_in: bool) -> Any:
-    stores = [dcc.Store(id=id) for id in ("address", "page-name", "event-id", "drawn", "shown")]
+    stores = [dcc.Store(id=id) for id in _STORES]
     styles = dcc.Store(id="styles", data={"light": stylesheet(False), "dark": stylesheet(True)})
     pages = [
         html.Div(id="problem"),
@@ -42,7 +44,7 @@ def _header(zone_name: str, has_sign_in: bool) -> html.Header:
     box = dmc.TextInput(
         id="search",
         value="",
-        debounce=150,
+        debounce=True,
         placeholder="A file name, label, id, key=value or log text",
         autoComplete="off",
         **attributes(aria_label="Search"),

@@ -1,7 +1,13 @@
 // The search box: Enter searches, the arrows walk the suggestions, and `/` comes back to it.
 {
   const box = () => document.getElementById("search");
-  let latest;
+  const TYPING_PAUSE_MS = 150;
+  let latest, typing;
+
+  function fill(value) {
+    curator.set("search", { value });
+    curator.set("typed", { data: value });
+  }
 
   // Most searches name one vertex. Going by way of the results would draw two pages.
   async function search(q) {
@@ -9,7 +15,7 @@
     const asked = fetch(`data/shortcut?${new URLSearchParams({ q })}`).then((reply) => reply.json());
     const { query } = await asked.catch(() => ({}));
     if (latest !== mine) return;
-    if (query) curator.set("search", { value: "" });
+    if (query) fill("");
     curator.go(query ?? { q });
   }
 
@@ -34,6 +40,13 @@
     }
   });
 
+  // The box's own timer would write back old text after the address has changed it.
+  document.addEventListener("input", ({ target }) => {
+    if (target !== box()) return;
+    clearTimeout(typing);
+    typing = setTimeout(() => curator.set("typed", { data: target.value }), TYPING_PAUSE_MS);
+  });
+
   // Safari would take the focus, and so the list, away before the click.
   document.addEventListener("mousedown", (event) => {
     if (event.target.closest("#suggestions")) event.preventDefault();
@@ -44,8 +57,5 @@
     if (curator.page(address) === "start") box().focus();
     else if (document.activeElement.closest(".search")) document.activeElement.blur();
   });
-  curator.watch(
-    (address) => address.get("q") ?? "",
-    (value) => curator.set("search", { value }),
-  );
+  curator.watch((address) => address.get("q") ?? "", fill);
 }
