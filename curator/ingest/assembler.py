@@ -96,8 +96,9 @@ class Assembler:
         at, lines = 0, list(map(_sole_line, records))
         while at < len(records):
             if not self._progress.unfinished and (run := self._parser.parse_run(lines, at)):
-                span = slice(at, at := at + len(run))
+                span = slice(at, at + len(run))
                 self._begin_all(list(map(Parsed.inside, run, records[span])), sizes[span])
+                at += len(run)
             if at < len(records):
                 self.add_record(records[at], sizes[at])
                 at += 1
@@ -261,8 +262,8 @@ def _sole_line(record: Parsed) -> str:
     """Empty, unless the record is an envelope around one whole line."""
     if record.form is not Form.ENVELOPE or record.is_partial:
         return ""
-    line = record.event.message.removesuffix("\n").removesuffix("\r")
-    return "" if "\n" in line or "\r" in line else line
+    lines = _split_lines(record.event.message)
+    return "" if len(lines) > 1 or "\r" in lines[0] else lines[0]
 
 
 def _split_lines(text: str) -> list[str]:
