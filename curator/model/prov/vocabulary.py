@@ -54,6 +54,16 @@ VERSION = "curator:version"
 # The size of a file or a folder, in bytes.
 SIZE = "curator:size"
 UNREADABLE = "curator:unreadable"
+# What a table looked like: its rows, its columns, and for a database file, its tables.
+ROWS = "curator:rows"
+COLUMNS = "curator:columns"
+TABLES = "curator:tables"
+# What a process ran: its source files, their commit, its packages and its environment.
+CODE = "curator:code"
+COMMIT = "curator:commit"
+DIRTY = "curator:dirty"
+PACKAGES = "curator:packages"
+ENVIRONMENT = "curator:environment"
 CHECKPOINT = "curator:checkpoint"
 INFERRED = "curator:inferred"
 # A status that no later exit replaces.
