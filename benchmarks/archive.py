@@ -22,12 +22,14 @@ def measure(folder: Path, records: int) -> Iterator[Result]:
     output = write_mix(log, records // STEP_RECORDS // 2)
     _seconds(*_CURATOR, "ingest", log, "--db", store)
     live, _, live_seconds = _lineage(store, output)
+    if not live:
+        raise RuntimeError("the workload has linked no line to the output's lineage")
     took = _seconds(*_CURATOR, "archive", "--before=now", "--to", folder / "old", "--db", store)
     text, sizes = log.stat().st_size, [path.stat().st_size for path in (folder / "old").iterdir()]
     yield Result("The text, against its archive", "MB", text / 1e6, sum(sizes) / 1e6, at_least=6)
     yield Result("Archiving that text", "MB/s", text / 1e6 / took)
     archived, opened, seconds = _lineage(store, output)
-    if archived != live or not live:
+    if archived != live:
         raise RuntimeError("the archive gives other events than the live rows did")
     holding = len({event.segment for event in archived})
     work = (

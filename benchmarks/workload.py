@@ -15,6 +15,7 @@ from curator import (
     WasAssociatedWith,
     WasDerivedFrom,
     WasGeneratedBy,
+    link_logs,
 )
 from curator.model.prov.edges import Record
 
@@ -82,12 +83,13 @@ def write_mix(path: Path, steps: int) -> str:
     """
     log, lines = file_logger(path), ordinary_lines(random.Random(1))
     log.setLevel(logging.DEBUG)
+    link_logs()
     prov, output = ProvenanceLogger(log), Entity()
     for number in range(steps):
         source = output if number % CHAIN_STEPS else Entity(None, file_attributes(number))
         with prov.activity("resize", used=[source]) as running:
             for level, text in islice(lines, 3):
-                log.log(level, f"{text} [prov={running.id}]")
+                log.log(level, text)
             running.generated(output := Entity(None, file_attributes(number + 1)))
         for level, text in islice(lines, 3):
             log.log(level, text)
