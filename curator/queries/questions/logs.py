@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
@@ -25,10 +25,16 @@ from curator.store.log_store import EventReader
 MAX_ID = 2**63 - 1
 EventId = Annotated[int, Meta(ge=0, le=MAX_ID)]
 _Stored = Annotated[int, Meta(ge=-MAX_ID, le=MAX_ID)]
-# A page's cursor holds its last event's time and id, and the log's last id at the first page.
-_Position: type[tuple[int, int, int]] = tuple[_Stored, _Stored, _Stored]
 _PAGE_LETTERS = 8 << 20
 _LEVELS_SAMPLED = 1000
+
+
+class _Position(NamedTuple):
+    """A page's cursor: its last event's time and id, and the log's last id at the first page."""
+
+    time: _Stored
+    id: _Stored
+    as_of: _Stored
 
 
 @dataclass(kw_only=True)
@@ -74,14 +80,14 @@ class EventsRequest(LogSelection[EventsReply], Paged):
 
     def answer(self, context: Context) -> EventsReply:
         if position := self.position(_Position):
-            as_of, unpaged = position[2], replace(self, cursor=None, page_size=None)
+            as_of, unpaged = position.as_of, replace(self, cursor=None, page_size=None)
             selected = context.setup.remembered(_selected, context.setup, unpaged, as_of)
         else:
             # The id is read first. The graph is written before the log, so it is never behind.
             as_of = context.logs.last_id() if self.as_of is None else self.as_of
             selected = self.select(context)
         where, asked = selected.where, selected.asked
-        events, next = _page(context.logs, where, self, as_of)
+        events, next = _page(context.logs, where, position, as_of, self.page_size)
         reply = EventsReply(
             events=events,
             labels=labels_of(context.graph, events) if self.for_display else {},
@@ -108,21 +114,21 @@ class RejectsRequest(Request[EventPage], Paged):
 
     def answer(self, context: Context) -> EventPage:
         position = self.position(_Position)
-        as_of = position[2] if position else context.logs.last_id()
-        events, next = _page(context.logs, LogFilter(only_rejected=True), self, as_of)
+        as_of = position.as_of if position else context.logs.last_id()
+        where = LogFilter(only_rejected=True)
+        events, next = _page(context.logs, where, position, as_of, self.page_size)
         return EventPage(events=events, next=next, last_id=as_of)
 
 
 def _page(
-    logs: EventReader, where: LogFilter, paged: Paged, as_of: int
+    logs: EventReader, where: LogFilter, position: _Position | None, as_of: int, size: int | None
 ) -> tuple[list[Event], Next]:
-    position = paged.position(_Position)
     events = logs.events(replace(where, as_of=as_of, after=position[:2] if position else None))
     page, letters = [], 0
     for event in events:
         page.append(event)
         letters += len(event.message) + (len(str(event.fields)) if event.fields else 0)
-        if len(page) == paged.page_size or letters > _PAGE_LETTERS:
+        if len(page) == size or letters > _PAGE_LETTERS:
             return page, cursor_at([event.time, event.id, as_of]) if next(events, None) else None
     return page, None
 
