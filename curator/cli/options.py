@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import tzinfo
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,6 +11,15 @@ from curator.formats.logs.layouts import Layout, own_layouts
 from curator.formats.typed_times import read_moment, read_zone
 from curator.queries.request import blamed_on
 from curator.settings import load_settings
+
+_SHOWN = 50
+
+
+def limit_option(on_screen: int, meaning: str = "") -> Any:
+    """Return a --limit that has a default only for text. `shown_limit` applies that default."""
+    help = f"{meaning} 0 is no limit. By default {on_screen}, or all with --json."
+    return typer.Option(min=0, metavar="N", help=help.lstrip())
+
 
 Db = Annotated[
     str | None,
@@ -44,16 +53,7 @@ History = Annotated[
     ),
 ]
 Limit = Annotated[int, typer.Option(min=0, metavar="N", help="At most this many. 0 is no limit.")]
-_SHOWN = 50
-Shown = Annotated[
-    int | None,
-    typer.Option(
-        "--limit",
-        min=0,
-        metavar="N",
-        help=f"0 is no limit. By default {_SHOWN}, or all with --json.",
-    ),
-]
+Shown = Annotated[int | None, limit_option(_SHOWN)]
 Since = Annotated[
     str | None, typer.Option(metavar="TIME", help="From this time, or this long ago, as in 2h.")
 ]

@@ -55,6 +55,13 @@ class QuerySession:
     def display(self, reply: Reply) -> AnswerDisplay:
         return AnswerDisplay(reply.namespaces, self._settings)
 
+    def print_answer(self, answer: R, print_text: Callable[[AnswerDisplay, R], None]) -> None:
+        """Print an answer as JSON if --json was given, and otherwise with `print_text`."""
+        if self.as_json:
+            self.print_cited(answer)
+        else:
+            print_text(self.display(answer), answer)
+
     def print_cited(self, *answers: object) -> None:
         """Print each answer as a line of JSON, with links to the explorer."""
         for answer in answers:

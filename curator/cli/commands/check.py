@@ -1,5 +1,6 @@
 """`curator check`: whether items went the way that the rules expect."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -87,10 +88,7 @@ def _findings(session: QuerySession, request: FindingsRequest) -> bool:
 
 def _shapes(session: QuerySession, request: ShapesRequest, limit: int) -> bool:
     answer = session.ask(request)
-    if session.as_json:
-        session.print_cited(answer)
-    else:
-        _print_shapes(session.display(answer), answer, limit)
+    session.print_answer(answer, partial(_print_shapes, limit=limit))
     return answer.ok
 
 

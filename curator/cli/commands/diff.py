@@ -35,10 +35,7 @@ def diff(
     """
     right, wrong = (given_name(good), given_name(bad)) if bad else (None, given_name(good))
     answer = session.ask(DiffRequest(good=right, bad=wrong, good_at=good_at, at=at))
-    if session.as_json:
-        session.print_cited(answer)
-    else:
-        _print_diff(session.display(answer), answer)
+    session.print_answer(answer, _print_diff)
 
 
 def _print_diff(display: AnswerDisplay, answer: Diff) -> None:

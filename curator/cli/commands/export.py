@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from curator.cli.names import NAME_HELP, given_names
-from curator.cli.options import At, Db, GraphUrl, Json
+from curator.cli.options import At
 from curator.cli.output.terminal import say
 from curator.cli.session import QuerySession
 from curator.formats import documents
@@ -14,17 +14,14 @@ from curator.queries.questions.export import ExportRequest
 
 
 def export(
+    session: QuerySession,
     names: Annotated[list[str] | None, typer.Argument(metavar="ID", help=NAME_HELP)] = None,
     format: Annotated[documents.Written, typer.Option(help="json is PROV-JSON.")] = "json",
     at: At = None,
-    db: Db = None,
-    graph: GraphUrl = None,
-    _as_json: Json = False,
 ) -> None:
     """Print the whole graph as a document, or these vertices and their ancestors."""
     request = ExportRequest(id=given_names(names) if names else None, at=at, format=format)
-    with QuerySession(db, graph, as_json=True) as session:
-        reply = session.ask(request)
+    reply = session.ask(request)
     # These formats are UTF-8, whatever the terminal is.
     sys.stdout.buffer.write(f"{reply.document}\n".encode())
     for loss in reply.losses:

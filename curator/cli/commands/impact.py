@@ -1,6 +1,7 @@
 """`curator impact`: the final outputs that a bad input, run or agent led to."""
 
 import sys
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -33,10 +34,7 @@ def impact(
     the input, or that the agent ran, between those times.
     """
     answer = session.ask(ImpactRequest(id=given_names(names), at=at, since=since, until=until))
-    if session.as_json:
-        session.print_cited(answer)
-    else:
-        _print_impact(session.display(answer), answer, by_name)
+    session.print_answer(answer, partial(_print_impact, by_name=by_name))
 
 
 def _print_impact(display: AnswerDisplay, answer: Impact, by_name: bool) -> None:

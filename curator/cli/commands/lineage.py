@@ -7,7 +7,7 @@ import typer
 
 from curator.analysis.descriptions import counted
 from curator.cli.names import Names, given_names
-from curator.cli.options import AllEdges, At, History, shown_history, shown_limit
+from curator.cli.options import AllEdges, At, History, limit_option, shown_history, shown_limit
 from curator.cli.output.terminal import print_json, say
 from curator.cli.output.tree import Tree
 from curator.cli.session import QuerySession
@@ -20,15 +20,7 @@ Relations = Annotated[
     list[str] | None,
     typer.Option("--relation", metavar="NAME", help="Follow only this relation. Can be repeated."),
 ]
-VertexLimit = Annotated[
-    int | None,
-    typer.Option(
-        min=0,
-        metavar="N",
-        help=f"Keep the nearest N vertices. 0 is no limit. By default {SCREEN_LIMIT}, "
-        "or all with --json.",
-    ),
-]
+VertexLimit = Annotated[int | None, limit_option(SCREEN_LIMIT, "Keep the nearest N vertices.")]
 
 
 def ancestors(

@@ -1,5 +1,7 @@
 """`curator verify`: provenance lines that were lost, altered or forged."""
 
+from functools import partial
+
 import typer
 
 from curator.analysis.trust.verify import Verification
@@ -13,10 +15,8 @@ from curator.queries.questions.checks import VerifyRequest
 def verify(session: QuerySession, limit: Shown = None) -> None:
     """Find provenance lines that were lost, altered or forged. It exits with 1 if there are any."""
     answer = session.ask(VerifyRequest())
-    if session.as_json:
-        session.print_cited(answer)
-    else:
-        _print_problems(session.display(answer), answer, shown_limit(limit, session.as_json))
+    limit = shown_limit(limit, session.as_json)
+    session.print_answer(answer, partial(_print_problems, limit=limit))
     raise typer.Exit(0 if answer.ok else 1)
 
 

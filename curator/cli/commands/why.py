@@ -7,7 +7,7 @@ import typer
 from curator.analysis.why.answer import EARLIER_RUNS, Why
 from curator.analysis.why.weights import LINE_KINDS, QUOTING_KINDS, SEVERE_KINDS
 from curator.cli.names import NAME_HELP, given_names
-from curator.cli.options import At, shown_limit
+from curator.cli.options import At, limit_option, shown_limit
 from curator.cli.output.answer_display import AnswerDisplay, say_more
 from curator.cli.output.terminal import paint
 from curator.cli.session import QuerySession
@@ -27,14 +27,7 @@ def why(
     service: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of an incident, only this service's.")
     ] = None,
-    limit: Annotated[
-        int | None,
-        typer.Option(
-            min=0,
-            metavar="N",
-            help=f"0 is no limit. By default {_FINDINGS_SHOWN}, or all with --json.",
-        ),
-    ] = None,
+    limit: Annotated[int | None, limit_option(_FINDINGS_SHOWN)] = None,
     history: Annotated[
         int, typer.Option(min=0, metavar="N", help="Read N of the earlier runs that it builds on.")
     ] = EARLIER_RUNS,
@@ -50,11 +43,7 @@ def why(
         limit=shown_limit(limit, session.as_json, _FINDINGS_SHOWN),
         history=history,
     )
-    answer = session.ask(request)
-    if session.as_json:
-        session.print_cited(answer)
-    else:
-        print_why(session.display(answer), answer)
+    session.print_answer(session.ask(request), print_why)
 
 
 def print_why(display: AnswerDisplay, answer: Why, has_link: bool = True) -> None:
