@@ -51,6 +51,16 @@ def servers():
         yield started
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_state_folder(tmp_path_factory):
+    """The key for digests of the environment is kept here, and not in the developer's home."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        patch.delenv("CURATOR_ENVIRONMENT_KEY", raising=False)
+        patch.delenv("CURATOR_ENVIRONMENT_KEY_FILE", raising=False)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _alone(tmp_path, monkeypatch):
     """Each test has its own working folder, UTC, and none of the developer's settings."""

@@ -64,6 +64,13 @@ COMMIT = "curator:commit"
 DIRTY = "curator:dirty"
 PACKAGES = "curator:packages"
 ENVIRONMENT = "curator:environment"
+# Which key the environment's digests were made with.
+DIGEST_KEY_ID = "curator:digest_key_id"
+# The variables that the code names, each with a file that does, or with IN_THE_COMMAND.
+NAMED_VARIABLES = "curator:named_variables"
+IN_THE_COMMAND = "(command)"
+# The id of the vertex that has these attributes for all the activities of a service's process.
+RUNTIME = "curator:runtime"
 CHECKPOINT = "curator:checkpoint"
 INFERRED = "curator:inferred"
 # A status that no later exit replaces.

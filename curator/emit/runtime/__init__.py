@@ -1,0 +1,1 @@
+"""Describes what a process ran: its code, its packages and its environment."""
