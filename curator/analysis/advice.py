@@ -7,7 +7,7 @@ from curator.analysis.descriptions import counted, short_label
 from curator.analysis.lineage.lineage import Lineage
 from curator.formats.openlineage.terms import EPHEMERAL, INTEGRATION, JOB
 from curator.model.prov.vertices import Vertex
-from curator.model.prov.vocabulary import HOST
+from curator.model.prov.vocabulary import COMMAND, EXIT_STATUS, HOST, LOG_FILE, UNWATCHED
 from curator.model.span_ids import is_span_activity
 from curator.store import LogFilter
 from curator.store.log_store import EventReader
@@ -44,7 +44,8 @@ def linking_advice(
     """
     by_advice = defaultdict(list)
     for step in steps:
-        by_advice[_advice_for(step)].append(step.id)
+        if advice := _advice_for(step):
+            by_advice[advice].append(step.id)
     unlinked = {
         text: ids for text, ids in by_advice.items() if not any(i in with_lines for i in ids)
     }
@@ -68,7 +69,18 @@ def unsent_advice(lineage: Lineage) -> list[str]:
     return [said] if unsent else []
 
 
-def _advice_for(step: Vertex) -> str:
+def unwatched_advice(steps: Iterable[Vertex]) -> list[str]:
+    """Return a sentence for each thing that `curator run` could not see of these steps."""
+    gaps = {(step.label, gap) for step in steps if (gap := step.text(UNWATCHED))}
+    return [f"This is incomplete: in {name}, {gap}." for name, gap in sorted(gaps)]
+
+
+def _advice_for(step: Vertex) -> str | None:
+    if path := step.text(LOG_FILE):
+        return f"Some of these steps logged to {path}. Give it to `curator ingest`, or ship it."
+    # `curator run` has taken whatever else a program logged.
+    if COMMAND in step.attributes and EXIT_STATUS in step.attributes:
+        return None
     if is_span_activity(step.id):
         return _SPANS
     if JOB in step.attributes:

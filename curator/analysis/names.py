@@ -152,8 +152,10 @@ def _named(graph: Query, name: str, folder: str) -> list[Vertex]:
     """Return the vertices that have this label, file name or path."""
     files = graph.find_files(last_part(name))
     # A path that leads from here to a known file means that file, and no other of its name.
-    absolute = os.path.abspath(os.path.join(folder, name))
-    if last_part(name) != name and (here := [v for v in files if absolute in _paths(v)]):
+    typed = os.path.join(folder, name)
+    # `curator run` knows a file by its real path, with no symbolic link in it.
+    meant = {os.path.abspath(typed), os.path.realpath(typed.replace("\0", ""))}
+    if last_part(name) != name and (here := [v for v in files if meant & _paths(v)]):
         return here
     ending = "/" + name.replace("\\", "/").removeprefix("./")
     found = [

@@ -3,7 +3,12 @@
 from dataclasses import dataclass, field
 from datetime import UTC
 
-from curator.analysis.advice import ephemeral_advice, linking_advice, unsent_advice
+from curator.analysis.advice import (
+    ephemeral_advice,
+    linking_advice,
+    unsent_advice,
+    unwatched_advice,
+)
 from curator.analysis.baseline.runs import Window
 from curator.analysis.descriptions import Describer, counted
 from curator.analysis.explorer_links import link_of, time_in_link
@@ -142,7 +147,12 @@ def why(database: Database, asked: Asked, limit: int = 0, history: int = EARLIER
         may_be_pruned(database.logs, steps),
         link_of(view="why", id=asked.ids, when=time_in_link(asked.at)),
         Coverage.of(case),
-        [*_advice(case, upstream, steps), *ephemeral_advice(lineage), *unsent_advice(lineage)],
+        [
+            *_advice(case, upstream, steps),
+            *ephemeral_advice(lineage),
+            *unsent_advice(lineage),
+            *unwatched_advice(steps),
+        ],
         list(asked.choices),
         max(lineage.ages.values(), default=0),
         bool(lineage.folded),

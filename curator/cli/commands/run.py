@@ -10,13 +10,8 @@ from typing import Annotated, BinaryIO
 
 import typer
 
-from curator.cli.destination import open_destination
 from curator.cli.output.terminal import say
 from curator.cli.platform import require_unix
-from curator.ingest.files.inputs import find_inputs
-from curator.ingest.files.inputs import ingest as ingest_files
-from curator.integrations import shell
-from curator.integrations.shell_lines import ShellLog
 from curator.model.errors import CuratorError
 from curator.tokens import read_secret
 
@@ -27,8 +22,18 @@ def run(
     command: Annotated[list[str], typer.Argument(metavar="-- COMMAND")],
     used: Annotated[list[Path] | None, typer.Option(metavar="IN", help=_FILES)] = None,
     generated: Annotated[list[Path] | None, typer.Option(metavar="OUT", help=_FILES)] = None,
+    watch: Annotated[
+        bool | None,
+        typer.Option(
+            "--watch/--no-watch",
+            help="Find out which programs run, and what they read and write. "
+            "This is the default unless --used or --generated is given.",
+            show_default=False,
+        ),
+    ] = None,
     name: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="The step's name. By default the program's.")
+        str | None,
+        typer.Option(metavar="TEXT", help="The step's name. By default the program's or script's."),
     ] = None,
     service: Annotated[str, typer.Option(metavar="TEXT", envvar="CURATOR_SERVICE")] = "shell",
     log: Annotated[
@@ -45,26 +50,34 @@ def run(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Write the lines as JSON.")] = False,
 ) -> None:
-    """Run a program as a step. Its stdout, signals and exit status pass through."""
+    """Run a command, and record its steps and their files. Its output and status pass through."""
     require_unix("run")
-    key = read_secret("CURATOR_KEY")
+    # These need modules that only Unix has.
+    from curator.runner.command import run as run_command
+    from curator.runner.log import RunLog
+    from curator.runner.named_files import NamedFiles
+    from curator.runner.watch.python_programs import is_watched_already
+
+    # A process can have only one tracer, and the outer one sees this command too.
+    watches = (not (used or generated) if watch is None else watch) and not is_watched_already()
     with ExitStack() as opened:
         stderr = opened.enter_context(open(sys.stderr.fileno(), "wb", buffering=0, closefd=False))
-        logs: list[BinaryIO] = [
-            opened.enter_context(log.open("ab", buffering=0)) if log else stderr
-        ]
-        if db and not log:
-            logs.append(opened.enter_context(tempfile.NamedTemporaryFile(buffering=0)))  # type: ignore[arg-type]
-        status = shell.run(
+        file = _open_log(log, opened) if log else None
+        # No shipper reads a terminal, so the lines go to the store instead.
+        is_interactive = watches and stderr.isatty() and not file
+        logs: list[BinaryIO] = [file] if file else [] if is_interactive else [stderr]
+        if (db or is_interactive) and not file:
+            logs.append(_open_log(None, opened) or stderr)
+        status, log_files = run_command(
             command,
-            name or Path(command[0]).name,
-            used or (),
-            generated or (),
-            ShellLog(service, logs, stderr if log else None, as_json),
-            key,
+            name,
+            NamedFiles(used or (), generated or ()),
+            RunLog(service, logs, None if stderr in logs else stderr, as_json),
+            _signing_key(),
+            watches,
         )
-        if db:
-            _store(str(logs[-1].name), db, graph)
+        if (db or is_interactive) and logs[-1] is not stderr:
+            _store([str(logs[-1].name), *log_files], db, graph)
     if status < 0:
         # Die of the same signal, because a shell loop stops at Ctrl-C only if its program does.
         with suppress(OSError):
@@ -73,12 +86,35 @@ def run(
     raise typer.Exit(status if status >= 0 else 128 - status)
 
 
-def _store(log: str, db: str, graph: str | None) -> None:
-    """Ingest the log file. A failure only warns, so that the program's exit status is kept."""
+def _open_log(path: Path | None, opened: ExitStack) -> BinaryIO | None:
+    """Open the log, or a temporary file. A failure only warns, so that the command still runs."""
     try:
+        if path:
+            return opened.enter_context(path.open("ab", buffering=0))
+        return opened.enter_context(tempfile.NamedTemporaryFile(buffering=0))  # type: ignore[return-value]
+    except OSError as error:
+        say(f"Warning: cannot write {path or 'a temporary file'}: {error.strerror}.", "yellow")
+        return None
+
+
+def _signing_key() -> str | None:
+    try:
+        return read_secret("CURATOR_KEY")
+    except (CuratorError, OSError) as error:
+        say(f"Warning: the lines are not signed. {error}", "yellow")
+        return None
+
+
+def _store(logs: list[str], db: str | None, graph: str | None) -> None:
+    """Ingest the log files. A failure only warns, so that the program's exit status is kept."""
+    try:
+        # These are slow to import, and the command should not wait for that.
+        from curator.cli.destination import open_destination
+        from curator.ingest.files.inputs import find_inputs, ingest
+
         with open_destination(db, graph) as destination:
-            failures = ingest_files(destination, find_inputs([log])).failures
-    except CuratorError as error:
+            failures = ingest(destination, find_inputs(logs)).failures
+    except Exception as error:
         failures = [str(error)]
     for failure in failures:
         say(f"Warning: the lines were not stored. {failure}", "yellow")

@@ -83,6 +83,13 @@ TASK = "curator:task"
 ENCLOSED = "curator:enclosed"
 THROUGH = "curator:through"
 
+# A program that `curator run` ran: its arguments, how it ended, and where its lines went.
+COMMAND = "command"
+EXIT_STATUS = "exit_status"
+LOG_FILE = "curator:log_file"
+# What `curator run` could not see of a command, and why.
+UNWATCHED = "curator:unwatched"
+
 # An OpenTelemetry span's kind, such as `server` or `consumer`.
 SPAN_KIND = "curator:span_kind"
 

@@ -9,13 +9,13 @@ from statistics import median
 from curator.analysis.baseline.values import content_id
 from curator.analysis.descriptions import short_label
 from curator.analysis.names import times_made
-from curator.analysis.runs.steps import StepName, start_of
+from curator.analysis.runs.steps import StepName, end_of, start_of
 from curator.analysis.upstream import Upstream
 from curator.analysis.why.case import Case
 from curator.analysis.why.suspect import Suspect
 from curator.analysis.why.weights import WEIGHTS
 from curator.model.prov.vertices import Vertex
-from curator.model.prov.vocabulary import LABEL, VERSION
+from curator.model.prov.vocabulary import COMMAND, LABEL, VERSION
 from curator.store import Query
 
 # Only this many names are looked up, the nearest first.
@@ -53,7 +53,7 @@ def outdated(case: Case) -> Iterator[Suspect]:
     if not (upstream := case.upstream):
         return
     for use in _outdated_inputs(case.database.graph, upstream, case.at):
-        if use.was_replaced or not _is_routine(case, use):
+        if use.was_replaced or not (_is_routine(case, use) or _is_reused(upstream, use)):
             others, touched = case.baseline.of(use.step).all, case.facts.touched
             inputs = {run: touched[run.id].inputs if run.id in touched else [] for run in others}
             alike = {run.id for run in others if any(use.is_like(run, e.id) for e in inputs[run])}
@@ -71,6 +71,12 @@ def _is_routine(case: Case, use: OutdatedUse) -> bool:
     touched = (case.facts.touched.get(run.id) for run in case.baseline.pools[name])
     theirs = {entity.id for each in touched if each for entity in each.inputs}
     return use.newest.id in theirs and use.used.id not in theirs
+
+
+def _is_reused(upstream: Upstream, use: OutdatedUse) -> bool:
+    """Return whether the command that the step ran in went on to write the file again."""
+    jobs = (job for job in upstream.links.nesting.enclosing(use.step) if COMMAND in job.attributes)
+    return any(use.replaced_at[use.used.id] <= (end_of(job) or 0) for job in jobs)
 
 
 def _outdated_inputs(store: Query, upstream: Upstream, at: int | None) -> list[OutdatedUse]:

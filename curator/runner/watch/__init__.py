@@ -1,0 +1,1 @@
+"""Finds out which programs a command ran, and what each read and wrote."""

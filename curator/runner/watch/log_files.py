@@ -1,0 +1,62 @@
+"""The log files that the watched programs write to, and the lines that they add to them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from curator.runner.log import is_linked
+from curator.runner.stderr import text_of
+from curator.runner.watch.programs import Program
+from curator.runner.watch.versions import size_of
+
+# Of more than this at once, the end is kept, since that is where a program says why it stopped.
+_MOST_BYTES = 1 << 20
+
+
+class LogFiles:
+    def __init__(self) -> None:
+        # The files with lines that name their own steps, and that are not in the command's log.
+        self.linked: set[str] = set()
+        self._writers: dict[str, dict[Program, None]] = {}
+        self._read_up_to: dict[str, int] = {}
+
+    def before_opening(self, path: str) -> None:
+        """Note where the file ends, before the program can add to it."""
+        if path not in self._writers:
+            self._read_up_to[path] = size_of(path) or 0
+
+    def add(self, program: Program, path: str, flags: int) -> None:
+        if flags & os.O_TRUNC:
+            self._read_up_to[path] = 0
+        self._read_up_to.setdefault(path, size_of(path) or 0)
+        self._writers.setdefault(path, {})[program] = None
+
+    def remove(self, program: Program) -> None:
+        for path, writers in list(self._writers.items()):
+            writers.pop(program, None)
+            if not writers:
+                del self._writers[path]
+
+    def new_lines(self) -> Iterator[tuple[list[Program], list[str]]]:
+        """Yield each file's new lines, and who can have written them, unless they are linked."""
+        for path, writers in self._writers.items():
+            lines = self._read(path)
+            if any(path in writer.log_files for writer in writers):
+                continue
+            if any(map(is_linked, lines)):
+                self.linked.add(path)
+            elif lines:
+                yield list(writers), lines
+
+    def _read(self, path: str) -> list[str]:
+        size, start = size_of(path) or 0, self._read_up_to[path]
+        self._read_up_to[path] = size
+        # A file that has shrunk was rotated.
+        start = 0 if size < start else start
+        with suppress(OSError):
+            if start < size:
+                with open(path, "rb") as file:
+                    is_cut = file.seek(max(start, size - _MOST_BYTES)) > start
+                    lines = file.read(size - file.tell()).split(b"\n")
+                return list(map(text_of, lines[1:] if is_cut else lines))
+        return []
