@@ -23,6 +23,7 @@ from benchmarks import (
     soak,
     start_up,
     traversals,
+    watched_job,
 )
 from benchmarks.workload import STEP_RECORDS
 
@@ -32,6 +33,7 @@ AFTER_INGEST["explore"] = explorer
 PARTS = {
     "write": logger,
     "integrate": integrations,
+    "watch": watched_job,
     "start": start_up,
     "peers": peer_stores,
     "lines": plain_lines,

@@ -101,7 +101,7 @@ COMMANDS = {
     "ingest": "/var/log/shop --timezone UTC",
     "serve": "--forward-port 24224",
     "import": "run.json",
-    "run": "--used in.csv --generated out.csv -- sort -o out.csv in.csv",
+    "run": "--db curator.db -- make daily",
     "why": "report.pdf",
     "impact": "in/a.jpg --names | xargs make",
     "diff": "lisbon/report.pdf tucson/report.pdf",

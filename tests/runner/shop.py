@@ -51,7 +51,8 @@ class Shop:
             lines.append(f"{day + 10}{number:04},c{customer},{currency},{amount:.2f},{coupon}")
         self.write("inbox/orders.csv", "\n".join([*lines, ""]))
         rates = [
-            {name: round(chance.gauss(1.1, 0.02), 4) for name in ("EUR", "GBP", "USD")} for _ in "ab"
+            {name: round(chance.gauss(1.1, 0.02), 4) for name in ("EUR", "GBP", "USD")}
+            for _ in "ab"
         ]
         feed = {"status": "ok", "final": rates[0], "provisional": rates[1]}
         self.write("inbox/rates.json", json.dumps(feed))

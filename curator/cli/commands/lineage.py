@@ -22,6 +22,8 @@ Relations = Annotated[
 ]
 VertexLimit = Annotated[int | None, limit_option(SCREEN_LIMIT, "Keep the nearest N vertices.")]
 
+_FOLDED_LIMIT = 30_000
+
 
 def ancestors(
     session: QuerySession,
@@ -89,16 +91,22 @@ def _answer(
     limit: int | None,
 ) -> None:
     """Run a traversal, and print the result as a tree or as JSON."""
-    limit = shown_limit(limit, session.as_json, SCREEN_LIMIT)
-    reply = session.ask(replace(request, depth=depth, relation=relations or (), limit=limit))
+    folds, limit = limit is None, shown_limit(limit, session.as_json, SCREEN_LIMIT)
+    request = replace(request, depth=depth, relation=relations or (), limit=limit)
+    reply = session.ask(request)
     is_path = isinstance(request, lineage.PathsRequest) and len(reply.start) == 2
     if is_path and not (reply.edges or reply.truncated):
         say("There is no path: neither came from the other.")
     if session.as_json:
         print_json(reply.graph.to_dict())
         return
-    for line in Tree(reply, session.display(reply)).lines():
-        print(line)
+    lines = list(Tree(reply, session.display(reply), folds).lines())
+    # Thousands of files in one folder take a few lines, so there is room for what lies past them.
+    if reply.truncated and folds and len(lines) < SCREEN_LIMIT // 2:
+        wider = session.ask(replace(request, limit=_FOLDED_LIMIT))
+        if len(more := list(Tree(wider, session.display(wider), folds).lines())) <= SCREEN_LIMIT:
+            reply, lines = wider, more
+    print("\n".join(lines))
     if reply.truncated:
         shown = counted(len(reply.vertices), "vertex", "vertices")
         say(f"Cut at {shown}. There is more: raise --limit (0 is no limit) or --depth.", "yellow")

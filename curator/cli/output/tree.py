@@ -1,19 +1,23 @@
 """A lineage as a text tree, in which each vertex is expanded only once."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
+from posixpath import dirname
 from typing import NamedTuple
 
 from curator.analysis.descriptions import is_own_service, relation_words
 from curator.cli.output.display import Display
 from curator.cli.output.terminal import paint
-from curator.model.prov.vocabulary import ENCLOSED, RELATIONS
+from curator.model.prov.vertices import Vertex
+from curator.model.prov.vocabulary import ENCLOSED, RELATIONS, VERSION
 from curator.queries.questions.lineage import LineageReply
 
 _ORDER = {relation: position for position, relation in enumerate(RELATIONS)}
 _THROUGH_ACTIVITY = ("wasGeneratedBy", "used")
 # A deeper branch continues as a separate tree, so that a long chain fits on the screen.
 _MAX_LEVELS = 14
+# If a step has more than `_MANY` files in one folder, only a few of each sort are shown.
+_MANY, _FEW = 20, 3
 
 
 class Branch(NamedTuple):
@@ -24,11 +28,13 @@ class Branch(NamedTuple):
     other: str
     words: str
     is_to_job: bool
+    # If the branch stands for several files that are left out, how many there are.
+    stands_for: int = 0
 
 
 class Tree:
-    def __init__(self, found: LineageReply, display: Display) -> None:
-        self._found, self._graph = found, found.graph
+    def __init__(self, found: LineageReply, display: Display, folds: bool = False) -> None:
+        self._found, self._graph, self._folds = found, found.graph, folds
         self._display = display
         self._opened: set[str] = set()
         self._jobs: dict[str, str] = {}
@@ -48,10 +54,16 @@ class Tree:
     def _lines_under(self, id: str, indent: str, roots: deque[tuple[str, str]]) -> Iterator[str]:
         branches = self._new_branches(id)
         self._shown_edges.update(_key(id, branch) for branch in branches)
+        branches = self._folded(id, branches) if self._folds else branches
         for branch in branches:
             fork, trunk = ("└─ ", "   ") if branch is branches[-1] else ("├─ ", "│  ")
             vertex = self._graph.vertices[branch.other]
             line = paint(f"{indent}{fork}{branch.words} ", "dim")
+            if branch.stands_for:
+                folder = self._display.label(Vertex(dirname(vertex.label), frozenset(), {}))
+                note = paint("(--limit 0 lists them)", "dim")
+                yield f"{line}{branch.stands_for:,} more in {folder}  {note}"
+                continue
             if branch.other in self._opened:
                 yield f"{line}{self._display.label(vertex)}  {paint('(already shown)', 'dim')}"
                 continue
@@ -66,6 +78,19 @@ class Tree:
                 roots.append((branch.other, "  (continued)"))
             else:
                 yield line + self._display.vertex(vertex)
+
+    def _folded(self, id: str, branches: list[Branch]) -> list[Branch]:
+        """Put one branch in place of a folder's many files, if they all lead to like steps."""
+        vertices, alike = self._graph.vertices, defaultdict(list)
+        for branch in branches if len(branches) > _MANY else ():
+            if VERSION in (file := vertices[branch.other]).attributes and "/" in file.label:
+                beyond = (each.other for each in self._all_branches(file.id) if each.other != id)
+                steps = frozenset(vertices[each].label for each in beyond)
+                alike[branch.words, dirname(file.label), steps].append(branch)
+        hidden = [own[_FEW:] for own in alike.values() if len(own) > _MANY]
+        counts = {own[0]: len(own) for own in hidden}
+        left_out = {branch for own in hidden for branch in own[1:]}
+        return [b._replace(stands_for=counts.get(b, 0)) for b in branches if b not in left_out]
 
     def _new_branches(self, id: str) -> list[Branch]:
         """Return the vertex's branches that have not been shown yet, in display order."""

@@ -31,8 +31,7 @@ class HookMessages:
         elif verb == "logs only":
             self._observer.log_files.linked.add(fields[0])
         elif verb == "record":
-            for line in fields[0].split("\n"):
-                self._log.write_output(id, line)
+            self._copy(program, fields[0], [int(number) for number in fields[1:]])
         elif verb == "open":
             self._open(program, os.path.realpath(fields[0]), int(fields[1]))
         elif verb == "rename":
@@ -65,6 +64,12 @@ class HookMessages:
             return f"{self._steps.nearest(program).id} 0 nothing"
         self._programs[program.id], program.packages["python"] = program, version
         return f"{program.id} {self._stderr_inode} {'lines' if self._is_traced else 'files'}"
+
+    def _copy(self, program: Program, record: str, streams: list[int]) -> None:
+        """Log a record, unless one of the streams that it went to is a log that is being read."""
+        if not any(self._observer.log_files.has(program.streams.get(n, "")) for n in streams):
+            for line in record.split("\n"):
+                self._log.write_output(program.id, line)
 
     def _open(self, program: Program, path: str, flags: int) -> None:
         """Note a file that the program is about to open, if it will succeed."""

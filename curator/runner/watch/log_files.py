@@ -31,6 +31,9 @@ class LogFiles:
         self._read_up_to.setdefault(path, size_of(path) or 0)
         self._writers.setdefault(path, {})[program] = None
 
+    def has(self, path: str) -> bool:
+        return path in self._writers
+
     def remove(self, program: Program) -> None:
         for path, writers in list(self._writers.items()):
             writers.pop(program, None)

@@ -2,7 +2,9 @@ import json
 import logging
 from pathlib import Path
 
-logging.basicConfig(filename="etl.log", level="INFO", format="%(asctime)s %(levelname)s %(message)s")
+logging.basicConfig(
+    filename="etl.log", level="INFO", format="%(asctime)s %(levelname)s %(message)s"
+)
 
 feed = json.loads(Path("inbox/rates.json").read_text())
 if feed["status"] != "ok":

@@ -103,22 +103,24 @@ class _Linker:
         return self._suffixed(text) if is_file else self._tagged(record, text)
 
     def _place_of(self, handler: Handler) -> str:
-        """Return the path of the handler's file, or one of the other places."""
+        """Return the path of the handler's file, its stream's number, or another of the places."""
         if hasattr(handler, "queue"):
             return _QUEUE
         try:
-            status = os.fstat(handler.stream.fileno())  # type: ignore[attr-defined]
+            status = os.fstat(descriptor := handler.stream.fileno())  # type: ignore[attr-defined]
         except (AttributeError, OSError, ValueError):
             return _ELSEWHERE
         if stat.S_ISFIFO(status.st_mode) and status.st_ino == self._link.stderr:
             return _STDERR
         path = getattr(handler, "baseFilename", None)
-        return str(path) if path and stat.S_ISREG(status.st_mode) else _ELSEWHERE
+        if path and stat.S_ISREG(status.st_mode):
+            return str(path)
+        return str(descriptor) if descriptor in (1, 2) else _ELSEWHERE
 
     def _went_to(self, places: set[str], record: LogRecord) -> None:
         """See that Curator can have the record, if it has not come by stderr."""
-        if places == {_ELSEWHERE}:
-            self._copy(record)
+        if places and places <= {"1", "2", _ELSEWHERE}:
+            self._copy(record, places - {_ELSEWHERE})
         elif _STDERR not in places:
             for path in filter(os.path.isabs, places):
                 self._report("logs only", path)
@@ -142,7 +144,7 @@ class _Linker:
         first, newline, rest = text.partition("\n")
         return f"{first} [prov={step}]{newline}{rest}"
 
-    def _copy(self, record: LogRecord) -> None:
+    def _copy(self, record: LogRecord, streams: set[str]) -> None:
         try:
             text = self._plain.format(record)
         except Exception:
@@ -152,7 +154,7 @@ class _Linker:
             first, newline, rest = _defused(text).partition("\n")
             own = record.__dict__.get(_LINK_FIELD)
             text = f"{first} [prov={own}]{newline}{rest}" if own else first + newline + rest
-        self._link.send("record", text)
+        self._link.send("record", text, *streams)
 
 
 def _is_provenance(record: LogRecord) -> bool:
