@@ -34,7 +34,8 @@ class Service:
         self.log.addHandler(self.handler)
         self.log.setLevel(logging.DEBUG)
         self.log.propagate = False
-        self.prov = ProvenanceLogger(self.log, **options)
+        # The runtime would be pytest's, which depends on the machine and on the tests before.
+        self.prov = ProvenanceLogger(self.log, **{"runtime": False, **options})
 
     def lines(self):
         return self.path.read_text(encoding="utf-8").splitlines()

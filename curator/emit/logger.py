@@ -13,17 +13,22 @@ from curator.emit.faults import warn_of
 from curator.emit.outlet import Outlet
 from curator.emit.producer import Identity, LineWriter
 from curator.emit.redaction import Redact, redacted, redacted_attributes
+from curator.emit.runtime.process import WATCH_VARIABLE, ProcessRuntime
 from curator.emit.safe_records import safe_note, with_short_values, without_credentials
 from curator.emit.serializer import ProvJsonSerializer, Serializer
 from curator.emit.steps.entities import Entities, listed
 from curator.emit.steps.step import ServiceContext, Step
 from curator.model.line import escaped_size, format_words
 from curator.model.prov.edges import Edge, Record
-from curator.model.prov.values import to_attributes, value_text
+from curator.model.prov.values import Value, to_attributes, value_json, value_text
 from curator.model.prov.vertices import Vertex
+from curator.model.prov.vocabulary import CODE, NAMED_VARIABLES, PACKAGES
 from curator.model.text.credentials import may_hold_credentials
 
 _LONG_ATTRIBUTE = 200
+# The environment is not among these, because a lost piece would look like unset variables.
+_DIVISIBLE = (CODE, PACKAGES, NAMED_VARIABLES)
+_PIECE_BYTES = 2400
 
 
 class ProvenanceLogger:
@@ -31,8 +36,9 @@ class ProvenanceLogger:
 
     `service` defaults to the logger's name. `redact(name, value)` sees each attribute value and
     returns what to write in its place, or None for nothing. `heartbeat` promises a line every so
-    many seconds, and starts a thread to keep that promise. `key` signs each line. Logging never
-    raises: problems are reported as RuntimeWarnings.
+    many seconds, and starts a thread to keep that promise. `key` signs each line. `runtime` records
+    the process's code, packages and environment. Logging never raises: problems are reported as
+    RuntimeWarnings.
     """
 
     def __init__(
@@ -45,6 +51,7 @@ class ProvenanceLogger:
         redact: Redact | None = None,
         heartbeat: float | None = None,
         key: str | bytes | None = None,
+        runtime: bool = True,
     ) -> None:
         if heartbeat is not None and not 0.01 <= heartbeat < 1e9:
             raise ValueError("heartbeat must be a number of seconds, from 0.01 up.")
@@ -55,6 +62,8 @@ class ProvenanceLogger:
         self._redact = redact
         service, host = service or _service_name(self._outlet.name), socket.gethostname()
         self._service = ServiceContext(service, host, self.log, self._log_words)
+        if runtime and not os.environ.get(WATCH_VARIABLE):
+            self._service.runtime = ProcessRuntime(service, self.log).attributes
         self._identity = Identity(service, host, heartbeat, key)
         self._writer = self._new_writer()
 
@@ -146,13 +155,24 @@ class ProvenanceLogger:
         if isinstance(record, Vertex):
             every = record.attributes
             long = [name for name in every if len(str(every[name])) > _LONG_ATTRIBUTE]
-            groups = [[name for name in every if name not in long], *([name] for name in long)]
+            groups = [
+                {name: values for name, values in every.items() if name not in long},
+                *({name: some} for name in long for some in _pieces(name, every[name])),
+            ]
             parts = [
-                Vertex(record.id, record.declarations, {name: every[name] for name in group})
+                Vertex(record.id, record.declarations, group)
                 for group in groups
                 if group or not long
             ]
         return [self._serializer.serialize([part]) for part in parts]
+
+
+def _pieces(name: str, values: list[Value]) -> list[list[Value]]:
+    """Divide a long list of files or packages among lines. Keep any other attribute whole."""
+    if name not in _DIVISIBLE:
+        return [values]
+    size = max(_PIECE_BYTES // max(escaped_size(value_json(value)) + 1 for value in values), 1)
+    return [values[start : start + size] for start in range(0, len(values), size)]
 
 
 def _service_name(name: str) -> str:

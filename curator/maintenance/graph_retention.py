@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 from operator import itemgetter
 
+from curator.analysis.baseline.runtimes import runtime_id
 from curator.analysis.descriptions import counted
 from curator.formats.openlineage.terms import PLANNED
 from curator.maintenance.audit import add_seq_ranges, audit_event
@@ -14,7 +15,7 @@ from curator.maintenance.vertex_removal import chunks, erase_events, erase_verti
 from curator.maintenance.windows import OnProgress
 from curator.model.event import Event
 from curator.model.prov.values import value_text
-from curator.model.prov.vocabulary import PARENT
+from curator.model.prov.vocabulary import PARENT, RUNTIME
 from curator.model.times import DAY, to_iso
 from curator.store import Database, Query
 from curator.store.log_store import LogTransaction
@@ -23,6 +24,7 @@ from curator.store.upkeep import Partition
 # While this state is set, the graph may have vertices whose lines are already erased.
 _BEGUN = f"{UPKEEP}:pruning"
 _BATCH = 10_000
+_USERS_READ = 100
 # A producer that has not closed may only be idle. If removed, its next line would show a gap.
 _MAY_RETURN = 30 * DAY
 
@@ -81,8 +83,21 @@ def _expired(graph: Query, before: int, on_progress: OnProgress) -> dict[str, in
         arriving = graph.edges_of(ids, upstream=False)
         needed |= {e.target for e in arriving if e.source and e.target and e.source not in old}
         on_progress("Looking for ancestors", looked_at := looked_at + len(ids), len(old))
-    _spare(graph, needed, old)
+    _spare(graph, needed | _runtimes_in_use(graph, old), old)
     return old
+
+
+def _runtimes_in_use(graph: Query, old: Collection[str]) -> set[str]:
+    """Return the old runtimes that newer activities name, which they do without an edge."""
+    prefix = f"{RUNTIME}/"
+    digests = [id.removeprefix(prefix) for id in old if id.startswith(prefix)]
+    users = graph.samples(RUNTIME, digests, _USERS_READ) if digests else {}
+    # A runtime with too many activities to read goes in the next pruning after they have gone.
+    return {
+        prefix + digest
+        for digest, own in users.items()
+        if len(own) == _USERS_READ or any(run.id not in old for run in own)
+    }
 
 
 def _spare(graph: Query, ids: set[str], expired: dict[str, int]) -> None:
@@ -98,6 +113,7 @@ def _needs(graph: Query, ids: Collection[str]) -> Iterator[str]:
         yield edge.target or ""
         yield from map(value_text, edge.attributes.get("prov:activity", ()))
     yield from (value_text(id) for vertex in vertices for id in vertex.attributes.get(PARENT, ()))
+    yield from filter(None, map(runtime_id, vertices))
     # Keep an OpenLineage run's outputs, since replaying its events would create them again.
     runs = [vertex.id for vertex in vertices if PLANNED in vertex.attributes]
     arriving = graph.edges_of(runs, upstream=False)

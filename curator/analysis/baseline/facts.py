@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from curator.analysis.baseline.line_kinds import kinds_of_lines
 from curator.analysis.baseline.runs import Baseline
+from curator.analysis.baseline.runtimes import Runtime, read_runtimes
 from curator.analysis.descriptions import is_checkpoint
 from curator.analysis.runs.steps import StepName
 from curator.model.prov.vertices import Vertex
@@ -68,6 +69,10 @@ class Facts:
     def touched(self) -> dict[str, Touched]:
         steps = [name for name, runs in self._steps.items() if not is_span_activity(runs[0].id)]
         return self._within_budget(steps, self._read_touched, lambda each: sum(map(len, each)))
+
+    @cached_property
+    def runtimes(self) -> dict[str, Runtime]:
+        return read_runtimes(self._graph, (run for name in self._steps for run in self.runs(name)))
 
     @cached_property
     def calls(self) -> dict[str, list[Vertex]]:

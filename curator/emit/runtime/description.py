@@ -43,7 +43,7 @@ def describe(
     }
     attributes: dict[str, object] = {name: _fitting(own) for name, own in lists.items() if own}
     if settings:
-        attributes[term.DIGEST_KEY_ID] = key_id()
+        attributes[term.DIGESTED_WITH] = key_id()
     repositories = (repository_of(os.path.dirname(source.path)) for source in sources)
     if (repository := next(filter(None, repositories), None)) and (at := checkout_of(repository)):
         attributes |= {term.COMMIT: at.commit, term.DIRTY: at.is_dirty}

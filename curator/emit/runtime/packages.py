@@ -13,7 +13,7 @@ _CACHED_FOLDERS = 20_000
 
 _in_node_package = re.compile(r".*/node_modules/((?:@[^/]+/)?[^/.@][^/]*)(?=/)").match
 _in_gem = re.compile(r".*/(?:gems|extensions/[^/]+/[^/]+)/([^/]+?)-(\d+\.[\w.]+)[^/]*/").match
-_versioned_jar = re.compile(r".*/([^/]+?)-(\d+(?:\.\w+)+(?:[-+][\w.+-]+)?)\.jar$").match
+_versioned_jar = re.compile(r".*/([^/]+)-(\d+(?:\.\w+)+(?:[-+][\w.+-]+)?)\.jar$").match
 # A project builds its own jar again and again under one version, so that jar is code.
 _is_own_jar = re.compile(r"-SNAPSHOT[^/]*$|/(?:target|build/libs)/[^/]+$").search
 _in_package_folder = re.compile(

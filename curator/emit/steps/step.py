@@ -53,6 +53,8 @@ class ServiceContext:
         self.name = name
         self.log, self.log_words = log, log_words
         self.attributes = {term.SERVICE: name, term.HOST: host}
+        # Returns the attribute that names the code, packages and environment of this process.
+        self.runtime: Callable[[], Mapping[str, object]] = dict
         self.agent = service_agent(name)
         # The ids of the activity around this process and of the checkpoint of its inputs.
         self.parent = list(map(decode_name, os.environ.get(PARENT_VARIABLE, "").split()))
@@ -97,11 +99,13 @@ class Step:
         if self._started:
             self.id = self._new_attempt().id
             self._nest, self._has_ended = Nest(self.id, self.name), False
+        # The first step of a process must not look slow for the time that this takes.
+        runtime = self._service.runtime() if self._service else {}
         self._started, self._running_in = now(), os.getpid()
         self._outer = current_activity()
         self._token = current.set(self)
         try:
-            self._log(*self._entry())
+            self._log(*self._entry(runtime))
         except Exception as error:
             warn_of(f"the start of {self.name!r} was not logged", error)
         return self
@@ -186,11 +190,12 @@ class Step:
         if words and self._service:
             self._service.log_words(words)
 
-    def _entry(self) -> list[Record]:
+    def _entry(self, runtime: Mapping[str, object]) -> list[Record]:
         """Return the records of the step's entry line."""
         attributes: dict[str, object] = {
             term.LABEL: self.name,
             term.START_TIME: to_iso(self._started),
+            **runtime,
         }
         records: list[Record] = []
         if self._service:

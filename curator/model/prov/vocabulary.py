@@ -64,12 +64,12 @@ COMMIT = "curator:commit"
 DIRTY = "curator:dirty"
 PACKAGES = "curator:packages"
 ENVIRONMENT = "curator:environment"
-# Which key the environment's digests were made with.
-DIGEST_KEY_ID = "curator:digest_key_id"
+# The id of the key that the environment's digests were made with.
+DIGESTED_WITH = "curator:digested_with"
 # The variables that the code names, each with a file that does, or with IN_THE_COMMAND.
 NAMED_VARIABLES = "curator:named_variables"
 IN_THE_COMMAND = "(command)"
-# The id of the vertex that has these attributes for all the activities of a service's process.
+# A service's activity has a digest here, and the vertex `curator:runtime/DIGEST` has the above.
 RUNTIME = "curator:runtime"
 CHECKPOINT = "curator:checkpoint"
 INFERRED = "curator:inferred"
