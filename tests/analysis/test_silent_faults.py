@@ -53,10 +53,12 @@ def test_two_usual_days_do_not_part_and_a_clean_answer_says_what_it_saw(db, cli)
     assert cli.json("diff", last)["good"]["id"] == before
     assert "They are alike" in cli("diff", last).stdout
     assert "No earlier run" in cli("diff", first, status=1).stderr
-    assert cli("why", last).stdout.splitlines()[1:] == [
+    # The runtime is pytest's, so its counts depend on the tests before.
+    text = re.sub(r"[\d,]+ (source files|packages|settings)", r"N \1", cli("why", last).stdout)
+    assert text.splitlines()[1:] == [
         "Nothing unusual was found in the 6 steps upstream.",
         "Compared with 54 other runs: 19 attributes, 12 inputs and outputs, 3 kinds of line, "
-        "6 durations.",
+        "6 durations, N source files, N packages, N settings.",
         "No linked line: price, fetch rates, join.",
     ]
 

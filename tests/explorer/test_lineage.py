@@ -35,6 +35,16 @@ def test_one_search_leads_from_the_bad_output_to_the_warning(demo, visit):
     screen.sees("What made this output?")
 
 
+def test_a_steps_details_say_what_it_ran_and_show_no_digest(demo, visit):
+    screen = visit(demo)
+    screen.search("tucson/report.pdf")
+    screen.draws(7)
+    screen.tap("convert")
+    for text in ("collector.py", " variables"):
+        expect(screen.page.locator("#details")).to_contain_text(text)
+    assert "PATH@" not in screen.page.inner_text("#details")
+
+
 def test_the_demo_ends_with_a_link_to_the_bad_item(visit):
     with subprocess.Popen(
         [*CURATOR, "demo", "--port=0"], stdout=subprocess.PIPE, text=True

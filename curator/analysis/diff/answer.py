@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from curator.analysis.descriptions import counted
 from curator.analysis.diff.comparison import Comparison
 from curator.analysis.diff.difference import Difference
 from curator.analysis.diff.earlier_run import earlier_output
 from curator.analysis.diff.pairs import paired
+from curator.analysis.diff.runtimes import INHERITED, Runtimes
 from curator.analysis.diff.sides import Side, Sides
 from curator.analysis.explorer_links import link_of, time_in_link
 from curator.analysis.lineage.walk import links_of
@@ -15,6 +17,7 @@ from curator.analysis.names import Asked, Choice
 from curator.analysis.reply import Reply, Row
 from curator.analysis.reply_fields import Link
 from curator.analysis.runs.steps import StepName
+from curator.analysis.runtime_descriptions import SHARED_KEY_ADVICE
 from curator.analysis.trust.gaps import Gap, gaps_near, incompleteness
 from curator.analysis.trust.pruned_lines import may_be_pruned
 from curator.model.prov.vertices import Vertex
@@ -48,6 +51,8 @@ class Diff(Reply):
     pruned: bool
     link: Link
     names: list[Choice]
+    # Whether some step's two environments were digested with different keys.
+    without_settings: bool = False
 
     def to_rows(self) -> list[Row]:
         """Return a row for each difference, in the order of the steps."""
@@ -60,7 +65,10 @@ class Diff(Reply):
     @property
     def caveats(self) -> list[str]:
         """Return sentences on what the answer could not see, apart from `gaps`."""
-        return incompleteness([], self.truncated, self.pruned)
+        said = incompleteness([], self.truncated, self.pruned)
+        if self.without_settings:
+            said.append(f"Settings could not be compared. {SHARED_KEY_ADVICE}")
+        return said
 
     @property
     def headline(self) -> str:
@@ -86,14 +94,23 @@ def diff(database: Database, good: Asked | None, bad: Asked) -> Diff:
     sides = both.good, both.bad
     steps = _lined_up(*sides)
     comparison, found = Comparison(database, both), list[Difference]()
-    for pair in steps:
-        found += (own := _differences(pair, comparison))
+    matched = [(pair.good, pair.bad) for pair in steps if pair.good and pair.bad]
+    runtimes = Runtimes(comparison.case, matched)
+    of_pairs = [_differences(pair, comparison) for pair in steps]
+    _add_runtimes(steps, of_pairs, runtimes)
+    for pair, own in zip(steps, of_pairs, strict=True):
+        found += own
         pair.differs = not all(each.usual for each in own)
-    # How a job ended is an effect of what happened inside it.
+    # How a job ended is an effect of what happened inside it, and a variable that no code names is
+    # seldom a cause.
     jobs = both.bad.lineage.enclosing
     differences = sorted(
         _folded(found),
-        key=lambda d: (d.usual, bool(d.kind == "status" and d.bad and d.bad.id in jobs)),
+        key=lambda d: (
+            d.usual,
+            d.kind == INHERITED,
+            bool(d.kind == "status" and d.bad and d.bad.id in jobs),
+        ),
     )
     gaps = [gap for side in sides for gap in gaps_near(database.logs, side.lineage)]
     return Diff(
@@ -113,6 +130,7 @@ def diff(database: Database, good: Asked | None, bad: Asked) -> Diff:
             when=time_in_link(bad.at),
         ),
         [*good.choices, *bad.choices],
+        any(runtimes.has_other_keys(*pair) for pair in matched),
     )
 
 
@@ -123,11 +141,26 @@ def _differences(pair: Pair, comparison: Comparison) -> list[Difference]:
     else:
         kind, side = ("missing", "good") if good else ("added", "bad")
         found = [Difference(kind, f"ran only in the {side} one")]
-    name = StepName.of(next(filter(None, (bad, good))))
-    return [
-        replace(each, step=name.name, service=name.service or None, good=good, bad=bad)
-        for each in found
-    ]
+    return [_of_pair(pair, each) for each in found]
+
+
+def _of_pair(pair: Pair, found: Difference) -> Difference:
+    name = StepName.of(next(filter(None, (pair.bad, pair.good))))
+    return replace(
+        found, step=name.name, service=name.service or None, good=pair.good, bad=pair.bad
+    )
+
+
+def _add_runtimes(steps: list[Pair], of_pairs: list[list[Difference]], runtimes: Runtimes) -> None:
+    """List each change of runtime once, first under the earliest step that also shows an effect."""
+    having = defaultdict(list)
+    for pair, own in zip(steps, of_pairs, strict=True):
+        shows_effect = any(not each.usual and each.kind != "input" for each in own)
+        for each in runtimes.differences(pair.good, pair.bad) if pair.good and pair.bad else ():
+            having[each.kind, each.summary].append((not shows_effect, pair, own, each))
+    for same in reversed(having.values()):
+        _, pair, own, difference = min(same, key=itemgetter(0))
+        own.insert(0, replace(_of_pair(pair, difference), count=len(same)))
 
 
 def _lined_up(good: Side, bad: Side) -> list[Pair]:
@@ -185,5 +218,5 @@ def _folded(differences: list[Difference]) -> list[Difference]:
         # Different things may read alike once their numbers are gone.
         first_pair = [each for each in same if (each.good, each.bad) == (same[0].good, same[0].bad)]
         count = len({(each.good, each.bad) for each in same})
-        folded += [replace(each, count=count) for each in first_pair]
+        folded += [replace(each, count=max(count, each.count)) for each in first_pair]
     return folded

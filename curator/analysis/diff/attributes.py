@@ -39,7 +39,7 @@ class Attributes:
         """Return whether most runs of the step have had a version of their own."""
         values = self._case.values(StepName.of(self._bad))
         of_runs = values.entities[side, self._role(side, entity)].values()
-        return _varies([frozenset(each.id for each in own) for own in of_runs])
+        return varies([frozenset(each.id for each in own) for own in of_runs])
 
     def _unequal(self, side: str, good: Vertex, bad: Vertex) -> Iterator[tuple[str, bool]]:
         if good.attributes == bad.attributes:
@@ -77,9 +77,9 @@ class Attributes:
         texts = [self._sides.without_names(_text(value)) for value in (old, new)]
         # A hash that many runs share is not an id: it may be the version of the code.
         is_id = _ids.sub("", _text(old)) == _ids.sub("", _text(new))
-        if texts[0] == texts[1] or (is_id and (len(others) < 2 or _varies([old, new, *others]))):
+        if texts[0] == texts[1] or (is_id and (len(others) < 2 or varies([old, new, *others]))):
             return None
-        return _varies([old, new, *others]) and len(others) >= 2
+        return varies([old, new, *others]) and len(others) >= 2
 
     def _role(self, side: str, entity: Vertex) -> str:
         for (its_side, role), own in self._case.values(StepName.of(self._bad)).entities.items():
@@ -88,7 +88,7 @@ class Attributes:
         return ""
 
 
-def _varies(values: Sequence[object]) -> bool:
+def varies(values: Sequence[object]) -> bool:
     return len(values) > 2 and len(set(values)) > _OWN_SHARE * len(values) + 1
 
 

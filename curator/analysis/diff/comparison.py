@@ -35,7 +35,7 @@ _FROM_BASELINE = (("input", stale), ("line", logged_numbers))
 class Comparison:
     def __init__(self, database: Database, sides: Sides) -> None:
         self._sides, self._good, self._bad = sides, sides.good, sides.bad
-        self._case = case = Case(database, sides.bad.steps, sides.bad)
+        self.case = case = Case(database, sides.bad.steps, sides.bad)
         self._suspects = defaultdict[str, list[tuple[str, Suspect]]](list)
         for kind, detect in _FROM_BASELINE:
             for suspect in detect(case):
@@ -43,8 +43,8 @@ class Comparison:
                     self._suspects[suspect.step.id].append((kind, suspect))
 
     def differences(self, good: Vertex, bad: Vertex) -> Iterator[Difference]:
-        runs = [run for run in self._case.baseline.of(bad).all if run.id not in (good.id, bad.id)]
-        attributes = Attributes(self._sides, self._case, good, bad)
+        runs = [run for run in self.case.baseline.of(bad).all if run.id not in (good.id, bad.id)]
+        attributes = Attributes(self._sides, self.case, good, bad)
         yield from self._inputs(good, bad, attributes)
         yield from self._settings(good, bad, attributes)
         yield from attributes.of_steps()
@@ -52,7 +52,7 @@ class Comparison:
             hosts = Counter(run.text(term.HOST) for run in runs)
             usual = is_usual(hosts[host], len(runs)) or len(hosts) > len(runs) / 2 > 1
             yield Difference("host", f"ran on {host}, not {good.text(term.HOST)}", usual)
-        yield from line_differences(self._sides, self._case, good, bad)
+        yield from line_differences(self._sides, self.case, good, bad)
         for kind, suspect in self._suspects[bad.id]:
             if good.id not in suspect.alike:
                 yield Difference(kind, suspect.summary, related=suspect.related[:1])

@@ -11,7 +11,8 @@ _USUAL_SHARE, ENOUGH_RUNS = 0.15, 10
 
 @dataclass
 class Difference:
-    # missing, added, status, retried, input, output, attribute, host, duration or line
+    # One of the kinds in docs/answers.md: missing, added, status, retried, input, output, code,
+    # package, setting, environment, attribute, host, duration or line.
     kind: str
     summary: str
     # Whether any two runs may differ in this way.

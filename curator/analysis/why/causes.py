@@ -7,6 +7,7 @@ from math import log2
 from curator.analysis.lineage.lineage import Lineage
 from curator.analysis.runs.steps import end_of, start_of
 from curator.analysis.why.case import Case
+from curator.analysis.why.detectors.runtime import RuntimeSuspect
 from curator.analysis.why.scores import Weighed
 from curator.analysis.why.suspect import Suspect
 from curator.analysis.why.weights import EFFECT, SEVERE_KINDS, SILENT_KINDS, WEIGHTS
@@ -29,13 +30,14 @@ def rank_causes(case: Case, found: list[Weighed]) -> None:
     relays = [each for each in found if lineage and _relays(each.first, lineage)]
     causes = [each for each in found if _may_be_cause(case, each) and each not in relays]
     causes = sorted(causes, key=lambda each: -each.finding.score)[:_MOST_CAUSES]
-    unit_of = _units(case)
-    reaches = [(cause, _reach(case, cause, unit_of)) for cause in causes]
+    unit_of = units_of(case)
+    reaches = [(cause, reach_of(case, cause, unit_of)) for cause in causes]
     for effect in found:
         explained = set[int]()
         for cause, follows in reaches:
             # An older condition does not explain what began today, nor the reverse.
-            is_timely = abs(cause.finding.alike_since - effect.finding.alike_since) <= 1
+            lead = cause.finding.alike_since - effect.finding.alike_since
+            is_timely = -1 <= lead <= (0 if isinstance(cause.first, RuntimeSuspect) else 1)
             if cause is effect or not is_timely or not _can_lead_to(cause, effect):
                 continue
             own = {at for at, suspect in enumerate(effect.suspects) if follows(suspect)}
@@ -75,8 +77,8 @@ def _may_be_cause(case: Case, each: Weighed) -> bool:
         return False
     # All that a job encloses comes after it, so on a job only a change counts as a cause.
     is_of_job = each.first.place in case.enclosing and finding.kind not in ("changed", "stale")
-    is_move = each.first.weight == WEIGHTS["changed host"]
-    return not (is_of_job or is_move) and bool(case.window or each.share <= _RARE)
+    is_weak = each.first.weight in (WEIGHTS["changed host"], WEIGHTS["unnamed variable"])
+    return not (is_of_job or is_weak) and bool(case.window or each.share <= _RARE)
 
 
 def _can_lead_to(cause: Weighed, effect: Weighed) -> bool:
@@ -93,7 +95,7 @@ def _can_lead_to(cause: Weighed, effect: Weighed) -> bool:
     return effect.finding.kind != "slow" or not trace_of(effect.first.step.id)
 
 
-def _reach(
+def reach_of(
     case: Case, cause: Weighed, unit_of: Callable[[Vertex], str]
 ) -> Callable[[Suspect], bool]:
     """Return a test of whether a suspect comes after this finding, and depends on its step."""
@@ -124,7 +126,7 @@ def _time_of(suspect: Suspect) -> int:
     return end if suspect.time is None else min(max(suspect.time, start), end)
 
 
-def _units(case: Case) -> Callable[[Vertex], str]:
+def units_of(case: Case) -> Callable[[Vertex], str]:
     """Return a function that gives one key to the runs of one trace, job or item."""
     if case.upstream:
         return lambda step: trace_of(step.id) or ""
@@ -152,6 +154,8 @@ def _raise_changes(found: list[Weighed], lineage: Lineage) -> None:
     """
     unusual = [each for each in found if not (each.finding.usual or each.finding.runs_back)]
     for change in (each for each in found if each.finding.kind == "changed" and each.first.chance):
+        if isinstance(change.first, RuntimeSuspect):
+            continue  # `rank_runtime_changes` ranks these
         if change.first.weight == WEIGHTS["changed"] and not change.finding.runs_alike:
             after = _downstream(lineage, [change.first.place]) | {change.first.place}
             effects = [

@@ -6,6 +6,7 @@ from curator.analysis.runs.steps import StepName, start_of
 from curator.analysis.why.case import Case
 from curator.analysis.why.causes import joined, rank_causes
 from curator.analysis.why.detectors import DETECTORS
+from curator.analysis.why.runtime_order import blamed_once, rank_runtime_changes
 from curator.analysis.why.scores import Weighed, weigh
 from curator.analysis.why.weights import LINE_KINDS
 
@@ -37,8 +38,10 @@ def _ranked(case: Case) -> list[Weighed]:
             suspect
         )
     found = _without_echoes([each for own in same.values() if (each := weigh(case, own))])
+    found = blamed_once(case, found)
     rank_causes(case, found)
     found = joined(found)
+    rank_runtime_changes(case, found)
     for each in found:
         each.finding.score = abs(round(each.finding.score, 2))
     return sorted(found, key=_order)

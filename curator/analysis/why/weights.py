@@ -13,6 +13,8 @@ WEIGHTS = {
     "replaced since": 0.8,
     "changed": 1.15,
     "changed host": 0.7,
+    # No step's code names the variable, though a library may read it.
+    "unnamed variable": 0.3,
     "warning": 1.0,
     "new": 1.0,
     "number": 1.0,

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from curator.analysis.descriptions import kinds_of
+from curator.analysis.runtime_descriptions import other_attributes, runtime_rows
 from curator.cli.names import NAME_HELP, given_names
 from curator.cli.options import At
 from curator.cli.output.display import Display
@@ -40,8 +41,9 @@ def _print_details(details: VertexDetails, display: Display) -> None:
         ("first seen", display.first_seen(vertex)),
     ]
     rows += [("in bundle", paint(display.name(id))) for id in vertex.to_dict()["bundles"]]
-    for name, stated in sorted(vertex.attributes.items()):
+    for name, stated in sorted(other_attributes(vertex).items()):
         rows += _under(display.name(name), [paint(display.value(value)) for value in stated])
+    rows += [(name, paint(text)) for name, text in runtime_rows(details.runtime or vertex)]
     for words, neighbours in details.relations.items():
         rows += _under(words, list(_neighbour_lines(neighbours, display)))
     places = [paint(display.place(event)) for event in details.stated_by]

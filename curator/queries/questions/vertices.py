@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from curator.analysis.baseline.runtimes import runtime_id
 from curator.analysis.descriptions import WORDS
 from curator.analysis.names import versions_of
 from curator.analysis.reply import Reply
@@ -45,6 +46,8 @@ class VertexDetails:
     parent: Vertex | None = None
     nested: Neighbours | None = None
     other_versions: Neighbours | None = None
+    # The vertex that has the code, packages and environment of a service's activity.
+    runtime: Vertex | None = None
 
 
 @dataclass
@@ -82,6 +85,8 @@ class ShowRequest(Request[ShowReply], At):
             listed = store.subgraph(ids[: self.listed], frozenset()).vertices.values()
             details.relations[words] = Neighbours(list(listed), len(ids), "" in ends)
         details.stated_by = list(islice(_lines_naming(context.logs, vertex.id), self.listed + 1))
+        if runtime := runtime_id(vertex):
+            details.runtime = store.vertex(runtime)
         if self.with_family:
             details.parent = store.vertex(vertex.text(PARENT) or "")
             details.nested = self._first_of(store.find({PARENT: vertex.id}))

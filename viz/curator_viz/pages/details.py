@@ -8,6 +8,7 @@ from dash import html
 
 from curator.analysis.descriptions import Describer, failure_of, kinds_of
 from curator.analysis.runs.steps import duration_of, end_of, start_of
+from curator.analysis.runtime_descriptions import other_attributes, runtime_rows
 from curator.model.event import Event
 from curator.model.prov import vocabulary as term
 from curator.model.prov.edges import Edge
@@ -136,7 +137,8 @@ class DetailsPanel:
         if node and node.vertex == id and node.folded:
             actions.append(change("Unfold", here, "button", open=[*here.all("open"), node.key]))
         said = [*_SAID_ABOVE, *(name for name in _TIMES if from_iso(vertex.text(name)))]
-        shown = {k: v for k, v in vertex.attributes.items() if k not in said or len(v) > 1}
+        shown = {k: v for k, v in other_attributes(vertex).items() if k not in said or len(v) > 1}
+        ran = [(k.capitalize(), cut(text)) for k, text in runtime_rows(details.runtime or vertex)]
         name = vertex_name(vertex, self._words, self._lineage.graph)
         return [
             self._title(html.Span(name, className="vertex")),
@@ -145,6 +147,7 @@ class DetailsPanel:
             html.Div(actions, className="row"),
             facts(self._facts(vertex, details.parent)),
             *self._attributes(shown),
+            *([section("What ran", facts(ran))] if ran else []),
             *self._relations(details),
             *self._versions(details),
             stated_at(details.stated_by, self._words),

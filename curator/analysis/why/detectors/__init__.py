@@ -9,6 +9,7 @@ from curator.analysis.why.detectors.lines import new_lines, warnings
 from curator.analysis.why.detectors.lost_time import lost_time
 from curator.analysis.why.detectors.numbers import logged_numbers, numbers
 from curator.analysis.why.detectors.outcomes import outcomes
+from curator.analysis.why.detectors.runtime import runtime_changes
 from curator.analysis.why.detectors.stale import stale
 from curator.analysis.why.detectors.stopped_short import stopped_short
 from curator.analysis.why.detectors.versions import outdated
@@ -20,6 +21,7 @@ DETECTORS: list[Callable[[Case], Iterable[Suspect]]] = [
     failed_tests_near,
     warnings,
     new_lines,
+    runtime_changes,
     changes,
     stale,
     outdated,
