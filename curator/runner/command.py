@@ -43,7 +43,7 @@ def run(
     watches: bool,
 ) -> Outcome:
     """Run the command as a step. If it `watches`, the programs that it starts are steps too."""
-    prov = ProvenanceLogger(log.carrier(), service=log.service, key=key)
+    prov = ProvenanceLogger(log.carrier(), service=log.service, key=key, runtime=False)
     if watches:
         name, shown = name or name_of(command), shown_command(command, os.environ)
     else:

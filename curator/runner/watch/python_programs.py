@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping, MutableMapping
 from contextlib import suppress
 from functools import partial
 
-WATCH_VARIABLE = "CURATOR_WATCH"
+from curator.emit.runtime.process import WATCH_VARIABLE
+
 HOOK_FOLDER = os.path.join(os.path.dirname(os.path.realpath(__file__)), "hook")
 _BLOCK_BYTES = 1 << 16
 
