@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from curator.model.prov.vertices import FileEntity, Vertex
 from curator.model.prov.vocabulary import LABEL, SIZE, UNREADABLE, VERSION
+from curator.model.statistics.tables import ATTRIBUTES as STATISTICS
 
 _MAX_PATHS = 10_000
 _serials = itertools.count()
@@ -38,5 +39,7 @@ class OutputFiles:
             new = FileEntity.read(path, old.name)
             if new.id != old.id and UNREADABLE not in new.attributes:
                 own = old.attributes.keys() - {LABEL, SIZE, UNREADABLE, VERSION}
+                if old.has_statistics:
+                    new, own = FileEntity.read(path, old.name, statistics=True), own - STATISTICS
                 new.attributes |= {name: old.attributes[name] for name in own}
                 yield new, sources

@@ -165,37 +165,67 @@ class Entity(_Declared):
 
     @classmethod
     def file(
-        cls, path: str | os.PathLike[str], name: str | None = None, version: object = None
+        cls,
+        path: str | os.PathLike[str],
+        name: str | None = None,
+        version: object = None,
+        *,
+        statistics: bool = False,
     ) -> "Entity":
         """Return an entity for the file or folder as it is now.
 
-        By default its name is the absolute path, and its version is a hash of the content.
+        By default its name is the absolute path, and its version is a hash of the content. With
+        `statistics`, it also has a table's rows, and its columns with their types and nulls.
         """
         try:
             absolute = os.path.abspath(os.fsdecode(path))
         except (OSError, TypeError, ValueError) as error:
             return Entity(name or str(path), _unreadable(name or str(path), error))
-        if version is not None:
-            return Entity.version(name or absolute, version)
-        return FileEntity.read(absolute, name or absolute)
+        if version is None:
+            return FileEntity.read(absolute, name or absolute, statistics)
+        entity = Entity.version(name or absolute, version)
+        if statistics:
+            entity.attributes |= _statistics_of(absolute, entity.label)
+        return entity
+
+    @classmethod
+    def frame(cls, name: str, frame: object, version: object = None) -> "Entity":
+        """Return an entity with the statistics of a pandas or Polars frame, or an Arrow table.
+
+        By default each call gives a new version, since the frame's values are not hashed.
+        """
+        from curator.model.statistics.frames import frame_table
+        from curator.model.statistics.tables import table_attributes
+
+        entity = Entity.version(name, new_id() if version is None else version)
+        try:
+            entity.attributes |= to_attributes(table_attributes(frame_table(frame)))
+        except Exception as error:
+            # A library's error may quote the frame's values.
+            reason = f"No statistics of this {type(frame).__name__} ({type(error).__name__})"
+            entity.set_attribute(term.UNREADABLE, reason)
+        return entity
 
 
 class FileEntity(Entity):
     """An entity that remembers its path, so that a step can hash it again when it ends."""
 
-    __slots__ = ("name", "path")
+    __slots__ = ("has_statistics", "name", "path")
     name: str
     path: str
+    has_statistics: bool
 
     @classmethod
-    def read(cls, path: str, name: str) -> "FileEntity":
+    def read(cls, path: str, name: str, statistics: bool = False) -> "FileEntity":
         try:
             digest, size = content_of(path)
             attributes = {term.LABEL: str(name), term.VERSION: f"sha256:{digest}", term.SIZE: size}
             entity = cls(f"{name}@sha256:{digest}", attributes)
         except (OSError, ValueError) as error:
             entity = cls(name, _unreadable(name, error))
-        entity.path, entity.name = path, name
+        if statistics:
+            entity.attributes |= _statistics_of(path, name)
+        entity.path, entity.name, entity.has_statistics = path, name, statistics
         return entity
 
 
@@ -227,6 +257,14 @@ class Agent(_Declared):
 def service_agent(name: str) -> Agent:
     attributes = {term.LABEL: name, term.TYPE: Literal.name("prov:SoftwareAgent")}
     return Agent(f"{term.SERVICE}/{name}", attributes)
+
+
+def _statistics_of(path: str, name: str) -> Attributes:
+    # Most programs never ask for statistics, and should not wait for their modules to load.
+    from curator.model.statistics.files import statistics_of
+
+    # The suffix that tells the format may be the path's or, for a temporary file, the name's.
+    return to_attributes(statistics_of(path) or statistics_of(path, str(name)))
 
 
 def _unreadable(name: str, error: Exception) -> dict[str, str]:

@@ -26,6 +26,7 @@ _TYPES = {int: NUMBER, float: NUMBER, str: TEXT, bool: BOOLEAN, list: NESTED, di
 # A key is a column if this share of the records have it, and optional below the second share.
 _COLUMN_SHARE, _REQUIRED_SHARE = 0.5, 0.9
 _FEWEST_RECORDS, _FEWEST_IDS = 3, 3
+_FIRST_LINES = 20
 _has_digit = re.compile(r"\d").search
 # Python writes NaN for a missing number.
 _decode = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else 0.0).decode
@@ -36,6 +37,9 @@ def json_lines_table(text: TextFile) -> Table:
     is_cut = bool(last) and not _values([last])
     ending = TRUNCATED if is_cut or text.is_broken_off else NO_LINE_BREAK if last else ""
     head = _lines(text.head)
+    first = head[:_FIRST_LINES]
+    if len(first) > 2 and 2 * len(_values(first)) < len(first):
+        raise ValueError("Most lines are not JSON")
     if text.is_small:
         whole = head[:-1] if is_cut else head
         return scaled(_table(_values(whole)), len(whole))._replace(ending=ending)

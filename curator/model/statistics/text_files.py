@@ -17,7 +17,10 @@ _COUNTED_BYTES, _QUOTED_COST, _CHUNK_BYTES = 256 << 20, 3, 256 << 10
 _UNPACKED_BYTES = 16 << 20
 # A quote that stays open for more lines than this is a stray one, as in `5" nails`.
 _MOST_QUOTED_LINES = 200
+# In a text file, at least this share of the bytes are not control characters.
+_TEXT_SHARE = 0.95
 
+_CONTROLS = bytes(set(range(32)) - set(b"\t\r\n"))
 _GZIP_MAGIC = b"\x1f\x8b"
 _NOT_QUOTES_OR_BREAKS = bytes(set(range(256)) - set(b'"\n'))
 _quoted_breaks = re.compile(rb'"\n{1,%d}"' % _MOST_QUOTED_LINES).sub
@@ -41,7 +44,7 @@ class TextFile:
             data = self._read(0, _UNPACKED_BYTES)
             self._replace(data.decode("utf-16", "replace").encode(), len(data) / self._size)
         start = self._read(0, _HEAD_BYTES)
-        if b"\0" in start[:1024]:
+        if len(start.translate(None, _CONTROLS)) < _TEXT_SHARE * len(start):
             raise ValueError("Not a text file")
         self._break = b"\r" if start.count(b"\r") > 2 * start.count(b"\n") + 1 else b"\n"
         self.is_small = self._size <= _SAMPLE_BYTES and self._share == 1
