@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from itertools import pairwise
-from math import inf
+from math import inf, log2
 from statistics import median
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ _LEAST_MOVE, _LEAST_MOVE_OF_FEW, _FEW = 0.05, 0.25, 5
 _JUMPS_TRIED = 2
 # A range is trusted for this many times the period that its baseline covers.
 _REACH = 3
+# Before any weekend has been seen, this is the chance that weekends differ.
+_FIRST_WEEKEND = 0.3
 
 # A number with such a name is an id or a time, and does not measure work.
 is_no_measure = re.compile(
@@ -33,6 +35,20 @@ class Departure(NamedTuple):
     alike: set[str]
     # Whether a weekend may explain it, and no earlier weekend shows if that is usual.
     may_be_weekend: bool = False
+
+    @property
+    def caveat(self) -> str:
+        return ", but no earlier week shows how weekends differ" if self.may_be_weekend else ""
+
+    @property
+    def chance(self) -> float:
+        return _FIRST_WEEKEND if self.may_be_weekend else 0.0
+
+    def strength(self, value: float) -> float:
+        """Return the share of its full weight that a number has: all, at twice the usual."""
+        expected = self.usual.expected
+        distance = abs(log2(value / expected)) if value * expected > 0 else 1
+        return 0.75 + 0.25 * min(distance, 1)
 
 
 class Series:

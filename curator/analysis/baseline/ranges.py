@@ -70,7 +70,7 @@ class Ranges:
     def at(self, time: int) -> Range:
         found = [(model, guess) for model in self._models if (guess := model.predict(time))]
         bounds = [
-            middle + way * error * _student(self._z, model.freedom)
+            middle + way * error * student(self._z, model.freedom)
             for model, (middle, error) in found
             for way in (-1, 1)
             if model.cost <= found[0][0].cost + _PLAUSIBLE
@@ -189,7 +189,7 @@ def _groupings(points: Sequence[Point]) -> Iterator[Grouping]:
         yield lambda time: time // HOUR % 24
 
 
-def _student(z: float, freedom: int) -> float:
+def student(z: float, freedom: int) -> float:
     """Return the quantile of Student's t that stands for a normal one, by Gaver and Kafadar."""
     freedom = max(freedom, 3)
     return math.sqrt(freedom * math.expm1(z * z * (freedom - 1.5) / (freedom - 1) ** 2))

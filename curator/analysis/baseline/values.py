@@ -18,8 +18,11 @@ INPUT, OUTPUT = "input", "output"
 # A name that is in fewer runs is specific to an item, so it is grouped by its extension.
 _RUNS_OF_A_ROLE = 3
 _MOST_PARTS = 2000
+# A folder from which a run takes more files than this is one role, whatever their names.
+MANY_FILES = 20
 _FACET = "openlineage:facet."
-# Curator and OpenLineage's producers set these, and they tell nothing of the work.
+# Curator and OpenLineage's producers set these. They tell nothing of the work, or they are compared
+# in a way of their own, as a table's statistics are.
 _is_bookkeeping = re.compile(
     r"curator:(?!size$)|prov:(?!type$|value$|location$)|(?:trace|span)_id$"
     r"|openlineage:(?!facet\.|input$)"
@@ -57,6 +60,8 @@ class Values:
         self.columns = defaultdict[Subject, dict[str, Plain]](dict)
         # By side and role, each run's entities.
         self.entities = defaultdict[tuple[str, str], dict[str, list[Vertex]]](dict)
+        # By side and entity, its role.
+        self.roles: dict[tuple[str, str], str] = {}
         for run in runs:
             for attribute, part, value in parts_of(run):
                 self.columns[Subject("", "", attribute, part)][run.id] = value
@@ -64,13 +69,15 @@ class Values:
             self._add(side, {run.id: touched[run.id][at] for run in runs if run.id in touched})
 
     def _add(self, side: str, of_runs: dict[str, list[Vertex]]) -> None:
-        roles = {each.id: role_of(each) for own in of_runs.values() for each in own}
+        roles = _roles(list(of_runs.values()))
         counts = Counter(role for own in of_runs.values() for role in {roles[e.id] for e in own})
         least = min(_RUNS_OF_A_ROLE, len(of_runs))
         for run, own in of_runs.items():
             for entity in own:
                 if counts[role := roles[entity.id]] < least:
-                    role = f"*.{role.rpartition('.')[2]}" if "." in role else "*"
+                    is_file = "." in role and not is_folder_role(role)
+                    role = f"*.{role.rpartition('.')[2]}" if is_file else "*"
+                self.roles[side, entity.id] = role
                 self.entities[side, role].setdefault(run, []).append(entity)
                 for attribute, part, value in parts_of(entity):
                     column = self.columns[Subject(side, role, attribute, part)]
@@ -81,6 +88,51 @@ def content_id(entity: Vertex) -> str:
     """Return an id that entities with the same content share, even if their names differ."""
     version = entity.text(term.VERSION) or ""
     return version if version.startswith("sha256:") else entity.id
+
+
+def size_of(entity: Vertex) -> int | None:
+    size = entity.attributes.get(term.SIZE, [None])[0]
+    return size if type(size) is int else None
+
+
+def is_empty(entity: Vertex) -> bool:
+    """Return whether the entity is a file with no bytes, or a table with no rows."""
+    return size_of(entity) == 0 or entity.attributes.get(term.ROWS) == [0]
+
+
+def is_size_telling(entities: Sequence[Vertex]) -> bool:
+    """Return whether the size follows the data. A database grows in pages, and keeps freed ones."""
+    return not any(term.TABLES in each.attributes for each in entities)
+
+
+def folder_of(entity: Vertex) -> str:
+    """Return the name of a file's folder, or "" if the entity is no file, or has no folder."""
+    if term.SIZE not in entity.attributes:
+        return ""
+    return entity.label.replace("\\", "/").rpartition("/")[0].rpartition("/")[2]
+
+
+def is_folder_role(role: str) -> bool:
+    return role.endswith("/*")
+
+
+def _roles(of_runs: list[list[Vertex]]) -> dict[str, str]:
+    """Return each entity's role. A folder that is crowded in any run is one role in all."""
+    entities = {each.id: each for own in of_runs for each in own}
+    if all(len(own) <= MANY_FILES for own in of_runs):
+        return {id: role_of(each) for id, each in entities.items()}
+    names = {id: folder_of(each) for id, each in entities.items()}
+    masks = {name: _variable_in_name("0", name) for name in set(names.values())}
+    crowded = {
+        masks[name]
+        for own in of_runs
+        for name, count in Counter(names[each.id] for each in own).items()
+        if name and count > MANY_FILES
+    }
+    return {
+        id: f"{masks[names[id]]}/*" if masks[names[id]] in crowded else role_of(each)
+        for id, each in entities.items()
+    }
 
 
 def role_of(entity: Vertex) -> str:

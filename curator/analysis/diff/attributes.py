@@ -4,13 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 
 from curator.analysis.baseline.numbers import Series, is_no_measure
-from curator.analysis.baseline.values import Plain, Subject, parts_of
+from curator.analysis.baseline.values import (
+    Plain,
+    Subject,
+    is_folder_role,
+    is_size_telling,
+    parts_of,
+)
 from curator.analysis.descriptions import differing_parts
 from curator.analysis.diff.difference import Difference
 from curator.analysis.diff.sides import Sides
+from curator.analysis.diff.tables import TableDifferences
 from curator.analysis.runs.steps import StepName
 from curator.analysis.why.case import Case
 from curator.model.prov.vertices import Vertex
+from curator.model.prov.vocabulary import SIZE
 
 # With no other runs to learn a range from, a size or a count that differs by less is usual.
 _LARGER_TIMES = 1.5
@@ -26,14 +34,30 @@ class Attributes:
 
     def __init__(self, sides: Sides, case: Case, good: Vertex, bad: Vertex) -> None:
         self._sides, self._case, self._good, self._bad = sides, case, good, bad
+        self._tables = TableDifferences(case)
+        # By side and role, how the tables differ.
+        self._of_tables: dict[tuple[str, str], list[Difference]] = {}
 
     def of_steps(self) -> Iterator[Difference]:
         for summary, is_usual in self._unequal("", self._good, self._bad):
             yield Difference("attribute", summary, is_usual)
 
+    def of_tables(self, side: str, good: Vertex, bad: Vertex) -> Iterator[Difference]:
+        """Yield how the statistics differ, once for all the entities that share a role."""
+        role = self._role(side, bad)
+        if role and good.id != bad.id and (side, role) not in self._of_tables:
+            self._of_tables[side, role] = self._tables.of(side, role, (self._good, good), self._bad)
+            yield from self._of_tables[side, role]
+
     def of_entities(self, side: str, good: Vertex, bad: Vertex, title: str) -> Iterator[Difference]:
+        if self.is_in_a_crowd(side, bad):
+            return
         for summary, is_usual in self._unequal(side, good, bad):
             yield Difference(side, f"its {side} {title}: {summary}", is_usual, related=[good, bad])
+
+    def is_in_a_crowd(self, side: str, entity: Vertex) -> bool:
+        """Return whether the entity is one of many in a folder, which are compared as a whole."""
+        return is_folder_role(self._role(side, entity))
 
     def is_new_each_time(self, side: str, entity: Vertex) -> bool:
         """Return whether most runs of the step have had a version of their own."""
@@ -48,6 +72,9 @@ class Attributes:
         reported: list[tuple[str, bool]] = []
         for key in sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key)):
             subject = Subject(side, side and self._role(side, bad), *key)
+            # The rows say more than the size does.
+            if key[0] == SIZE and (self._of_tables.get(subject[:2]) or not is_size_telling([bad])):
+                continue
             is_usual = self._is_usual(subject, old.get(key), new.get(key))
             # The parts of one attribute often change together.
             if is_usual is not None and reported.count((key[0], is_usual)) < _PARTS_REPORTED:
@@ -82,10 +109,7 @@ class Attributes:
         return _varies([old, new, *others]) and len(others) >= 2
 
     def _role(self, side: str, entity: Vertex) -> str:
-        for (its_side, role), own in self._case.values(StepName.of(self._bad)).entities.items():
-            if its_side == side and entity in own.get(self._bad.id, ()):
-                return role
-        return ""
+        return self._case.values(StepName.of(self._bad)).roles.get((side, entity.id), "")
 
 
 def _varies(values: Sequence[object]) -> bool:

@@ -19,6 +19,7 @@ from curator.analysis.diff.pairs import paired
 from curator.analysis.diff.sides import Sides
 from curator.analysis.runs.steps import NOTICEABLE, duration_of
 from curator.analysis.why.case import Case
+from curator.analysis.why.detectors.duplicates import DUPLICATES, duplicates
 from curator.analysis.why.detectors.numbers import logged_numbers
 from curator.analysis.why.detectors.stale import stale
 from curator.analysis.why.scores import weigh
@@ -29,7 +30,7 @@ from curator.store import Database
 
 _SLOWER_TIMES = 3
 # The detectors that compare the bad run with its baseline, each with its kind of difference.
-_FROM_BASELINE = (("input", stale), ("line", logged_numbers))
+_FROM_BASELINE = (("input", stale), ("input", duplicates), ("line", logged_numbers))
 
 
 class Comparison:
@@ -64,24 +65,36 @@ class Comparison:
         ours = [v for v in self._good.inputs_of(good) if v.id not in self._good.makers]
         theirs = [v for v in self._bad.inputs_of(bad) if v.id not in self._bad.makers]
         pairs, missing, added = self._paired(ours, theirs)
+        # An input that arrived twice is a difference of its own.
+        doubled = (each for _, each in self._suspects[bad.id] if each.form == DUPLICATES)
+        copies = {entity.id for each in doubled for entity in each.related}
+        added = [entity for entity in added if entity.id not in copies]
         for old, new in pairs:
             if old.id == new.id:
                 continue
-            if old.id in self._good.taken_over or new.id in self._bad.taken_over:
+            is_taken_over = old.id in self._good.taken_over or new.id in self._bad.taken_over
+            if is_taken_over:
                 pass  # Each run builds on the one before it.
+            elif attributes.is_in_a_crowd(INPUT, new):
+                pass  # The folder is compared as a whole.
             elif old.label == new.label and term.VERSION in new.attributes:
                 yield _other_version(old, new, attributes.is_new_each_time(INPUT, new))
             elif self._good.is_shared(old, good) or self._bad.is_shared(new, bad):
                 yield Difference(
                     "input", f"used {short_label(new)}, not {short_label(old)}", related=[old, new]
                 )
+            # What is odd in the tables that a run takes over was an earlier run's doing.
+            if not (is_taken_over or copies):
+                yield from attributes.of_tables(INPUT, old, new)
             yield from attributes.of_entities(INPUT, old, new, short_label(new))
         # With as many inputs on each side, a missing or added step made the unpaired one.
         if len(self._good.inputs.get(good.id, ())) != len(self._bad.inputs.get(bad.id, ())):
             unpaired = (self._good, missing, "did not use"), (self._bad, added, "also used")
             for side, entities, verb in unpaired:
                 for entity in entities:
-                    if entity.id not in side.taken_over:
+                    if not (
+                        entity.id in side.taken_over or attributes.is_in_a_crowd(INPUT, entity)
+                    ):
                         yield Difference("input", f"{verb} {short_label(entity)}", related=[entity])
 
     def _settings(self, good: Vertex, bad: Vertex, attributes: Attributes) -> Iterator[Difference]:
@@ -98,6 +111,7 @@ class Comparison:
         is_rerun = self._good.inputs.get(good.id) == self._bad.inputs.get(bad.id)
         for old, new in self._paired(self._good.outputs[good.id], self._bad.outputs[bad.id])[0]:
             is_remade = is_rerun and old.label == new.label
+            is_remade = is_remade and not attributes.is_in_a_crowd(OUTPUT, new)
             if is_remade and old.text(term.VERSION) != new.text(term.VERSION):
                 summary = f"made another version of {short_label(new)} from the same inputs"
                 # A version that is not a hash is new each time.
@@ -105,6 +119,7 @@ class Comparison:
                     short_version(new).startswith("sha256:") and self._bad.inputs.get(bad.id)
                 )
                 yield Difference("output", summary, usual, related=[old, new])
+            yield from attributes.of_tables(OUTPUT, old, new)
             yield from attributes.of_entities(OUTPUT, old, new, short_label(new))
 
     def _paired(

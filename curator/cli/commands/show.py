@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from curator.analysis.descriptions import kinds_of
+from curator.analysis.table_text import split_statistics
 from curator.cli.names import NAME_HELP, given_names
 from curator.cli.options import At
 from curator.cli.output.display import Display
@@ -40,8 +41,11 @@ def _print_details(details: VertexDetails, display: Display) -> None:
         ("first seen", display.first_seen(vertex)),
     ]
     rows += [("in bundle", paint(display.name(id))) for id in vertex.to_dict()["bundles"]]
-    for name, stated in sorted(vertex.attributes.items()):
+    statistics, attributes = split_statistics(vertex.attributes)
+    for name, stated in sorted(attributes.items()):
         rows += _under(display.name(name), [paint(display.value(value)) for value in stated])
+    for heading, lines in statistics:
+        rows += _under(heading, list(map(paint, lines)))
     for words, neighbours in details.relations.items():
         rows += _under(words, list(_neighbour_lines(neighbours, display)))
     places = [paint(display.place(event)) for event in details.stated_by]

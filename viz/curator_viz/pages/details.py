@@ -8,6 +8,7 @@ from dash import html
 
 from curator.analysis.descriptions import Describer, failure_of, kinds_of
 from curator.analysis.runs.steps import duration_of, end_of, start_of
+from curator.analysis.table_text import split_statistics
 from curator.model.event import Event
 from curator.model.prov import vocabulary as term
 from curator.model.prov.edges import Edge
@@ -137,6 +138,7 @@ class DetailsPanel:
             actions.append(change("Unfold", here, "button", open=[*here.all("open"), node.key]))
         said = [*_SAID_ABOVE, *(name for name in _TIMES if from_iso(vertex.text(name)))]
         shown = {k: v for k, v in vertex.attributes.items() if k not in said or len(v) > 1}
+        statistics, shown = split_statistics(shown)
         name = vertex_name(vertex, self._words, self._lineage.graph)
         return [
             self._title(html.Span(name, className="vertex")),
@@ -144,6 +146,7 @@ class DetailsPanel:
             html.P(failure_of(vertex), className="quote") if failure_of(vertex) else None,
             html.Div(actions, className="row"),
             facts(self._facts(vertex, details.parent)),
+            *self._statistics(statistics),
             *self._attributes(shown),
             *self._relations(details),
             *self._versions(details),
@@ -166,6 +169,13 @@ class DetailsPanel:
             ("Bundles", cut(", ".join(map(self._words.name, vertex.to_dict()["bundles"])))),
             ("Id", html.Code(vertex.id)),
         ]
+
+    def _statistics(self, statistics: list[tuple[str, list[str]]]) -> list[Any]:
+        rows = [
+            (heading[0].upper() + heading[1:], [html.Div(cut(line)) for line in lines])
+            for heading, lines in statistics
+        ]
+        return [section("Data", facts(rows))] if rows else []
 
     def _attributes(self, attributes: Attributes) -> list[Any]:
         words = self._words

@@ -11,6 +11,8 @@ from curator.analysis.baseline.values import INPUT, OUTPUT, Plain, Subject, Valu
 from curator.analysis.descriptions import differing_parts, short_label, short_version
 from curator.analysis.runs.steps import StepName
 from curator.analysis.why.case import Case
+from curator.analysis.why.detectors.duplicates import duplicates_in
+from curator.analysis.why.detectors.tables import TableSuspects
 from curator.analysis.why.suspect import Suspect
 from curator.analysis.why.weights import WEIGHTS
 from curator.model.prov import vocabulary as term
@@ -42,8 +44,11 @@ def changes(case: Case) -> Iterator[Suspect]:
         values = case.values(name)
         yield from _hosts(case, name, runs)
         yield from _attributes(case, name, runs, values)
-        yield from _versions(case, runs, values)
-        yield from _inputs(case, runs, values)
+        yield from _versions(case, name, runs, values)
+        yield from (copies := list(duplicates_in(case, name, runs)))
+        # The copy is what such a run also used.
+        doubled = {suspect.step.id for suspect in copies}
+        yield from (each for each in _inputs(case, runs, values) if each.step.id not in doubled)
 
 
 def _changes(case: Case, runs: list[Vertex], column: Mapping[str, Hashable]) -> Iterator[_Change]:
@@ -123,14 +128,18 @@ def _of_attribute(
     return suspect
 
 
-def _versions(case: Case, runs: list[Vertex], values: Values) -> Iterator[Suspect]:
-    for (side, _), entities in sorted(values.entities.items()):
+def _versions(case: Case, name: StepName, runs: list[Vertex], values: Values) -> Iterator[Suspect]:
+    tables = TableSuspects(case, name)
+    for (side, role), entities in sorted(values.entities.items()):
         sole = {id: own[0] for id, own in entities.items() if len(own) == 1}
         for change in _changes(case, runs, {id: content_id(each) for id, each in sole.items()}):
             old, new = sole[change.before], sole[change.run.id]
             if not case.any_in_lineage([new]) or (
                 side == OUTPUT and change.run.id in case.enclosing
             ):
+                continue
+            # The statistics say how it changed, which is more than its version can.
+            if tables.of(change.run, side, role):
                 continue
             verb, shown = "used" if side == INPUT else "made", _told_apart(old, new)
             is_version = shown is short_version

@@ -1,23 +1,36 @@
-"""A number outside its usual range: of an entity, in an attribute, or in a line."""
+"""A number outside its usual range: of an entity or its table, in an attribute, or in a line."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
-from math import log2
+from typing import TypeAlias
 
 from curator.analysis.baseline.line_kinds import shape_of
 from curator.analysis.baseline.numbers import Departure, Series, is_no_measure
-from curator.analysis.baseline.values import INPUT, Plain, Subject
+from curator.analysis.baseline.values import (
+    INPUT,
+    OUTPUT,
+    Subject,
+    folder_of,
+    is_folder_role,
+    is_size_telling,
+)
 from curator.analysis.descriptions import first_line, number_text, short_label
+from curator.analysis.runs.steps import StepName
 from curator.analysis.why.case import Case
+from curator.analysis.why.detectors.duplicates import duplicates_in
+from curator.analysis.why.detectors.tables import TableSuspects
 from curator.analysis.why.suspect import Suspect
-from curator.analysis.why.weights import WEIGHTS
+from curator.analysis.why.weights import EFFECT, WEIGHTS
+from curator.model.prov import vocabulary as term
 from curator.model.prov.vertices import Vertex
 from curator.store.log_store import LineStart
 
-_FIRST_WEEKEND = 0.3
+# A run's id, a side and a role.
+_Place: TypeAlias = tuple[str, str, str]
+
 _COUNT = -1
 _MOST_NUMBERS = 6
 # A number that stands alone, or with a unit of size. The word before it may say what it is.
@@ -34,34 +47,98 @@ def numbers(case: Case) -> Iterator[Suspect]:
     made = {id for id in case.steps if id in case.facts.touched}
     made = {entity.id for id in made for entity in case.facts.touched[id].outputs}
     for name, runs in case.compared():
-        values = case.values(name)
-        counts: dict[Subject, dict[str, Plain]] = {
-            Subject(side, role, ""): {id: float(len(own)) for id, own in entities.items()}
-            for (side, role), entities in values.entities.items()
-            if side == INPUT
-        }
-        for subject, given in (*counts.items(), *sorted(values.columns.items())):
-            column = {id: value for id, value in given.items() if isinstance(value, float)}
-            if is_no_measure(subject.name) or subject.name.endswith("status_code"):
+        # A copy among a run's inputs explains their number and their sizes.
+        doubled = {suspect.step.id for suspect in duplicates_in(case, name, runs)}
+        counts = list(_counts(case, name, runs, doubled))
+        explained = {(id, INPUT, role) for id in doubled for _, role in case.values(name).entities}
+        explained.update((suspect.step.id, INPUT, role) for role, suspect in counts)
+        yield from (suspect for _, suspect in counts)
+        yield from _tables(case, name, runs, made, explained)
+        yield from _attributes(case, name, runs, made, explained)
+
+
+def _counts(
+    case: Case, name: StepName, runs: list[Vertex], doubled: set[str]
+) -> Iterator[tuple[str, Suspect]]:
+    """Yield each role of which a run had an unusual number of inputs, with its suspect."""
+    for (side, role), entities in case.values(name).entities.items():
+        column = {id: float(len(own)) for id, own in entities.items() if side == INPUT}
+        for run, departure in _departures(case, runs, column):
+            own = entities[run.id]
+            if run.id in doubled or run.id in case.ends or not case.any_in_lineage(own):
                 continue
-            entities = values.entities[subject.side, subject.role] if subject.side else {}
-            for run, departure in _departures(case, runs, column):
-                own = entities.get(run.id, [])
-                if subject.side == INPUT:
-                    # If a step here made the input, its number is reported on that step.
-                    is_made_here = subject.attribute and made.issuperset(each.id for each in own)
-                    if (
-                        is_made_here
-                        or not case.any_in_lineage(own)
-                        or (run.id in case.ends and not subject.name)
-                    ):
-                        continue
-                elif not subject.side and _is_setting(column, departure, case, run):
-                    continue
-                said = _said_of(subject, own, column[run.id])
-                suspect = _suspect(said, run, "number", repr(subject), column, departure)
-                suspect.related, suspect.time = own[:1], 0 if subject.side == INPUT else None
+            folder = first_line(folder_of(own[0]), 80)
+            what = (
+                f"files in {folder}"
+                if is_folder_role(role)
+                else f"inputs like {short_label(own[0])}"
+            )
+            said, form = f"used {len(own):,} {what}", repr(Subject(side, role, ""))
+            suspect = _suspect(said, run, "number", form, column, departure)
+            suspect.related, suspect.time = own[:1], 0
+            yield role, suspect
+
+
+def _tables(
+    case: Case, name: StepName, runs: list[Vertex], made: set[str], explained: set[_Place]
+) -> Iterator[Suspect]:
+    """Yield the suspects among the runs' tables, and add their places to `explained`."""
+    values, tables = case.values(name), TableSuspects(case, name)
+    with_odd_inputs = {id for id, _, _ in explained}
+    # The inputs sort before the outputs.
+    for (side, role), entities in sorted(values.entities.items()):
+        for run in (run for run in runs if run.id in entities):
+            own, place = entities[run.id], (run.id, side, role)
+            if place in explained or not case.any_in_lineage(own):
+                continue
+            # If a step here made the input, it is reported on that step.
+            if side == INPUT and made.issuperset(each.id for each in own):
+                continue
+            found = tables.of(run, side, role)
+            # What a step changes in place is as an earlier run left it, and is that run's matter.
+            is_in_place = side == INPUT and run.id in values.entities.get((OUTPUT, role), ())
+            if found:
+                explained.add(place)
+            if found and is_in_place and _has_maker(case, own[0]):
+                continue
+            for suspect in found:
+                if side == INPUT:
+                    with_odd_inputs.add(run.id)
+                elif run.id in with_odd_inputs:
+                    suspect.weight *= EFFECT
                 yield suspect
+
+
+def _has_maker(case: Case, entity: Vertex) -> bool:
+    edges = case.database.graph.edges_of([entity.id], upstream=True)
+    return any(edge.relation == "wasGeneratedBy" for edge in edges)
+
+
+def _attributes(
+    case: Case, name: StepName, runs: list[Vertex], made: set[str], explained: set[_Place]
+) -> Iterator[Suspect]:
+    values = case.values(name)
+    for subject, given in sorted(values.columns.items()):
+        column = {id: value for id, value in given.items() if isinstance(value, float)}
+        if is_no_measure(subject.name) or subject.name.endswith("status_code"):
+            continue
+        entities = values.entities[subject.side, subject.role] if subject.side else {}
+        for run, departure in _departures(case, runs, column):
+            own = entities.get(run.id, [])
+            if subject.attribute == term.SIZE and (
+                (run.id, *subject[:2]) in explained or not is_size_telling(own)
+            ):
+                continue
+            if subject.side == INPUT:
+                # If a step here made the input, its number is reported on that step.
+                if made.issuperset(each.id for each in own) or not case.any_in_lineage(own):
+                    continue
+            elif not subject.side and _is_setting(column, departure, case, run):
+                continue
+            said = _said_of(subject, own, column[run.id])
+            suspect = _suspect(said, run, "number", repr(subject), column, departure)
+            suspect.related, suspect.time = own[:1], 0 if subject.side == INPUT else None
+            yield suspect
 
 
 def logged_numbers(case: Case) -> Iterator[Suspect]:
@@ -132,8 +209,6 @@ def _said_of(subject: Subject, entities: list[Vertex], value: float) -> str:
     if not entities:
         return f"had {subject.name} = {number_text(value)}"
     name = short_label(entities[0])
-    if not subject.attribute:
-        return f"used {number_text(value)} inputs like {name}"
     verb = "used" if subject.side == INPUT else "made"
     several = f"{len(entities):,} {subject.side}s like " if len(entities) > 1 else ""
     return f"{verb} {several}{name}, whose {subject.name} is {number_text(value)}"
@@ -146,14 +221,10 @@ def _suspect(
     is_whole = value.is_integer() and abs(usual.expected) >= 2
     expected = number_text(float(round(usual.expected)) if is_whole else usual.expected)
     about = "" if usual.expected in column.values() else "about "
-    summary = f"{said}; it is usually {about}{expected}"
-    if found.may_be_weekend:
-        summary += ", but no earlier week shows how weekends differ"
-    # A number that is twice or half the usual one has its full weight.
-    distance = abs(log2(value / usual.expected)) if value * usual.expected > 0 else 1
-    share = 0.75 + 0.25 * min(distance, 1)
-    suspect = Suspect("number", summary, run, WEIGHTS[weight] * share, form, found.alike)
+    summary = f"{said}; it is usually {about}{expected}{found.caveat}"
+    strength = found.strength(value)
+    suspect = Suspect("number", summary, run, WEIGHTS[weight] * strength, form, found.alike)
     suspect.form += f" {usual.side_of(value)}"
     suspect.among, suspect.values = column, (number_text(value), expected)
-    suspect.chance = _FIRST_WEEKEND if found.may_be_weekend else 0.0
+    suspect.chance = found.chance
     return suspect

@@ -6,8 +6,15 @@ from itertools import pairwise
 from statistics import fmean, median
 
 from curator.analysis.baseline.ranges import SATURDAY, weekday
-from curator.analysis.baseline.values import INPUT, OUTPUT, content_id
-from curator.analysis.descriptions import short_label
+from curator.analysis.baseline.values import (
+    INPUT,
+    MANY_FILES,
+    OUTPUT,
+    content_id,
+    folder_of,
+    is_empty,
+)
+from curator.analysis.descriptions import first_line, short_label
 from curator.analysis.why.case import Case
 from curator.analysis.why.suspect import Suspect
 from curator.analysis.why.weights import WEIGHTS
@@ -27,8 +34,11 @@ def stale(case: Case) -> Iterator[Suspect]:
         for (side, _), entities in sorted(case.values(name).entities.items()):
             contents = {id: frozenset(map(content_id, own)) for id, own in entities.items()}
             for run in runs if len(set(contents.values())) < len(contents) else ():
-                is_ours = run.id in entities and case.any_in_lineage(entities[run.id])
-                if is_ours and (suspect := _judge(case, run, side, entities[run.id][0], contents)):
+                own = entities.get(run.id, [])
+                # Two empty files are the same, but neither is a copy of the other.
+                if all(map(is_empty, own)) or not case.any_in_lineage(own):
+                    continue
+                if suspect := _judge(case, run, side, own, contents):
                     found[run.id, side].append(suspect)
         for run in runs:
             # The same input gives the same output.
@@ -36,7 +46,7 @@ def stale(case: Case) -> Iterator[Suspect]:
 
 
 def _judge(
-    case: Case, run: Vertex, side: str, entity: Vertex, contents: dict[str, frozenset[str]]
+    case: Case, run: Vertex, side: str, entities: list[Vertex], contents: dict[str, frozenset[str]]
 ) -> Suspect | None:
     earlier = [r for r in case.baseline.of(run).earlier if r.id in contents and r.status == "ok"]
     if len(earlier) < 3 or not any(contents[each.id] == contents[run.id] for each in earlier):
@@ -67,7 +77,11 @@ def _judge(
     first = first_use[contents[run.id]]
     verb = "used the same" if side == INPUT else "made the same"
     which = "the run before" if first is earlier[-1] else "an earlier run"
+    entity = entities[0]
     summary = f"{verb} {short_label(entity)} as {which}, though it is usually new each time"
+    if len(entities) > MANY_FILES and (folder := first_line(folder_of(entity), 80)):
+        files = f"{len(entities):,} files in {folder}"
+        summary = f"{verb} {files} as {which}, though they are usually new each time"
     alike = {id for id, flag in is_old.items() if flag}
     suspect = Suspect("stale", summary, run, WEIGHTS["stale"], content_id(entity), alike)
     suspect.among = {run.id, *(id for id in is_old if weekday(starts[id]) not in resting)}
