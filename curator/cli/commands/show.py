@@ -7,6 +7,7 @@ import typer
 
 from curator.analysis.descriptions import kinds_of
 from curator.analysis.runtime_descriptions import other_attributes, runtime_rows
+from curator.analysis.table_text import split_statistics
 from curator.cli.names import NAME_HELP, given_names
 from curator.cli.options import At
 from curator.cli.output.display import Display
@@ -41,9 +42,12 @@ def _print_details(details: VertexDetails, display: Display) -> None:
         ("first seen", display.first_seen(vertex)),
     ]
     rows += [("in bundle", paint(display.name(id))) for id in vertex.to_dict()["bundles"]]
-    for name, stated in sorted(other_attributes(vertex).items()):
+    statistics, attributes = split_statistics(other_attributes(vertex))
+    for name, stated in sorted(attributes.items()):
         rows += _under(display.name(name), [paint(display.value(value)) for value in stated])
     rows += [(name, paint(text)) for name, text in runtime_rows(details.runtime or vertex)]
+    for heading, lines in statistics:
+        rows += _under(heading, list(map(paint, lines)))
     for words, neighbours in details.relations.items():
         rows += _under(words, list(_neighbour_lines(neighbours, display)))
     places = [paint(display.place(event)) for event in details.stated_by]

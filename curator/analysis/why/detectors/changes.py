@@ -11,6 +11,8 @@ from curator.analysis.baseline.values import INPUT, OUTPUT, Plain, Subject, Valu
 from curator.analysis.descriptions import differing_parts, short_label, short_version
 from curator.analysis.runs.steps import StepName
 from curator.analysis.why.case import Case
+from curator.analysis.why.detectors.duplicates import duplicates_in
+from curator.analysis.why.detectors.tables import TableSuspects
 from curator.analysis.why.suspect import Suspect
 from curator.analysis.why.weights import WEIGHTS
 from curator.model.prov import vocabulary as term
@@ -42,11 +44,14 @@ def changes(case: Case) -> Iterator[Suspect]:
         values = case.values(name)
         yield from _hosts(case, name, runs)
         yield from _attributes(case, name, runs, values)
-        yield from _versions(case, runs, values)
-        yield from _inputs(case, runs, values)
+        yield from _versions(case, name, runs, values)
+        yield from (copies := list(duplicates_in(case, name, runs)))
+        # The copy is what such a run also used.
+        doubled = {suspect.step.id for suspect in copies}
+        yield from (each for each in _inputs(case, runs, values) if each.step.id not in doubled)
 
 
-def _changes(case: Case, runs: list[Vertex], column: Mapping[str, Hashable]) -> Iterator[_Change]:
+def changes_in(case: Case, runs: list[Vertex], column: Mapping[str, Hashable]) -> Iterator[_Change]:
     """Yield the runs whose value is not the one that the baseline had settled on."""
     having = defaultdict(set)
     for id, value in column.items():
@@ -72,7 +77,7 @@ def _changes(case: Case, runs: list[Vertex], column: Mapping[str, Hashable]) -> 
 
 def _hosts(case: Case, name: StepName, runs: list[Vertex]) -> Iterator[Suspect]:
     column = {run.id: host for run in case.facts.runs(name) if (host := run.text(term.HOST))}
-    for change in _changes(case, runs, column):
+    for change in changes_in(case, runs, column):
         new, old = column[change.run.id], column[change.before]
         suspect = change.suspect(f"ran on {new}, not {old}", new, (new, old))
         suspect.weight = WEIGHTS["changed host"]
@@ -93,7 +98,7 @@ def _attributes(
         # A measure that is missing has not changed.
         possible = () if is_number else entities if subject.side else ended_well
         column = dict.fromkeys(possible, _ABSENT) | given
-        for change in _changes(case, runs, column):
+        for change in changes_in(case, runs, column):
             own, is_outcome = entities.get(change.run.id, []), _is_outcome(subject.attribute)
             # The failure is a finding already.
             if is_outcome and change.run.status == "failed":
@@ -123,14 +128,18 @@ def _of_attribute(
     return suspect
 
 
-def _versions(case: Case, runs: list[Vertex], values: Values) -> Iterator[Suspect]:
-    for (side, _), entities in sorted(values.entities.items()):
+def _versions(case: Case, name: StepName, runs: list[Vertex], values: Values) -> Iterator[Suspect]:
+    tables = TableSuspects(case, name)
+    for (side, role), entities in sorted(values.entities.items()):
         sole = {id: own[0] for id, own in entities.items() if len(own) == 1}
-        for change in _changes(case, runs, {id: content_id(each) for id, each in sole.items()}):
+        for change in changes_in(case, runs, {id: content_id(each) for id, each in sole.items()}):
             old, new = sole[change.before], sole[change.run.id]
             if not case.any_in_lineage([new]) or (
                 side == OUTPUT and change.run.id in case.enclosing
             ):
+                continue
+            # The statistics say how it changed, which is more than its version can.
+            if tables.of(change.run, side, role):
                 continue
             verb, shown = "used" if side == INPUT else "made", _told_apart(old, new)
             is_version = shown is short_version
@@ -148,7 +157,7 @@ def _inputs(case: Case, runs: list[Vertex], values: Values) -> Iterator[Suspect]
             used[id][role] = own[0]
     every = case.facts.runs(StepName.of(runs[0]))
     column = {r.id: frozenset(used[r.id]) for r in case.whole(every) if r.id in case.facts.touched}
-    for change in _changes(case, runs, column):
+    for change in changes_in(case, runs, column):
         old, new = used[change.before], used[change.run.id]
         lacking, added = (
             [a[role] for role in sorted(a.keys() - b)] for a, b in ((old, new), (new, old))

@@ -9,7 +9,7 @@ from curator.analysis.baseline.runtimes import PARTS, Part, Runtime, named_furth
 from curator.analysis.runs.steps import StepName
 from curator.analysis.runtime_descriptions import change_summary, unnamed_summary
 from curator.analysis.why.case import Case
-from curator.analysis.why.detectors.changes import _changes
+from curator.analysis.why.detectors.changes import changes_in
 from curator.analysis.why.suspect import Suspect
 from curator.analysis.why.weights import WEIGHTS
 from curator.model.prov.vertices import Vertex
@@ -110,7 +110,7 @@ def _departures(case: Case, name: StepName, runs: list[Vertex], part: Part) -> l
     represented = {own[0].id: own for own in same.values()}
     found = defaultdict[str, list[_Departure]](list)
     for names, column in _columns(runtimes, {runtime.key for runtime, _ in same}, part):
-        for change in _changes(case, [own[0] for own in same.values()], column):
+        for change in changes_in(case, [own[0] for own in same.values()], column):
             id = change.run.id
             old, new, among = runtimes[change.before], runtimes[id], set(column)
             departure = _Departure(
