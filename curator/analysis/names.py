@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from curator.analysis.reply_fields import Internal
 from curator.analysis.runs.steps import generation_time, time_of
-from curator.formats.openlineage.identities import identity_of
-from curator.formats.openlineage.terms import IDENTITY, NAMESPACE, SHORT_NAME
+from curator.model.datasets.identities import identity_of
+from curator.model.datasets.records import IDENTITY, NAMESPACE, SHORT_NAME
 from curator.model.errors import NotFound
 from curator.model.prov.values import value_text
 from curator.model.prov.vertices import Vertex

@@ -11,7 +11,7 @@ import msgspec
 from curator.analysis.descriptions import counted
 from curator.analysis.lineage.logs import Scope, is_linked, logs_of
 from curator.analysis.names import Asked, UnknownName, resolve
-from curator.formats.openlineage.terms import JOB, NAMESPACE
+from curator.formats.openlineage.terms import JOB
 from curator.ingest.openlineage.timelines import drawn_for
 from curator.ingest.openlineage.version_joins import datasets_touched_by, join
 from curator.maintenance.audit import SeqRanges, add_seq_ranges, audit_event
@@ -20,6 +20,7 @@ from curator.maintenance.mentions import Mentions, names_of, own_names_of, whole
 from curator.maintenance.segment_files import clear_loose, loose_files
 from curator.maintenance.store_match import check_store_match
 from curator.maintenance.vertex_removal import chunks, erase_events, erase_vertices, state_again
+from curator.model.datasets.records import NAMESPACE
 from curator.model.errors import CuratorError
 from curator.model.event import Event
 from curator.model.fields import field_texts

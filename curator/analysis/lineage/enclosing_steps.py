@@ -11,7 +11,7 @@ from curator.analysis.lineage.generations import Generations
 from curator.analysis.runs.steps import end_of, start_of, stated_start, time_of
 from curator.model.prov.edges import Edge
 from curator.model.prov.vertices import Vertex
-from curator.model.prov.vocabulary import PARENT
+from curator.model.prov.vocabulary import INFERRED, PARENT
 from curator.model.span_ids import is_span_activity
 from curator.model.times import END_OF_TIME
 
@@ -29,6 +29,9 @@ class Nesting:
     def __init__(self, cache: GraphCache, generations: Generations) -> None:
         self._cache, self._generations = cache, generations
         self._uses: dict[str, list[tuple[int, Edge]]] = {}
+        # For each activity, its inferred uses and their places among `_uses`. No checkpoint covers
+        # them, since the logger did not know which version of a table it read.
+        self._table_reads: dict[str, list[tuple[int, Edge]]] = {}
         self._heirs: dict[str, dict[Edge, list[str]]] = {}
 
     def enclosing(self, step: Vertex) -> list[Vertex]:
@@ -63,7 +66,8 @@ class Nesting:
             uses, time = self._uses_of(outer), itemgetter(0)
             first = bisect_right(uses, start_of(inner), key=time) if is_covered else 0
             last = bisect_right(uses, end_of(step) or END_OF_TIME, key=time)
-            edges = [edge for _, edge in uses[first:last]]
+            edges = [edge for at, edge in self._table_reads[outer.id] if at < min(first, last)]
+            edges += [edge for _, edge in uses[first:last]]
             self._cache.load_edges((edge.target or "" for edge in edges), upstream=True)
             yield outer, tuple(edge for edge in edges if self._was_there(edge, outer, step))
             inner = outer
@@ -131,7 +135,10 @@ class Nesting:
             edges = self._cache.edges(outer.id, upstream=True)
             uses = [e for e in edges if e.relation in INHERITED and not self._is_to_checkpoint(e)]
             timed = [(time_of(edge) or 0, edge) for edge in uses]
-            self._uses[outer.id] = sorted(timed, key=itemgetter(0))
+            self._uses[outer.id] = ordered = sorted(timed, key=itemgetter(0))
+            self._table_reads[outer.id] = [
+                (at, edge) for at, (_, edge) in enumerate(ordered) if INFERRED in edge.attributes
+            ]
         return self._uses[outer.id]
 
     def _was_there(self, use: Edge, outer: Vertex, step: Vertex) -> bool:

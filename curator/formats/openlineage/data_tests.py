@@ -8,6 +8,7 @@ import msgspec
 
 from curator.formats.openlineage import terms
 from curator.formats.openlineage.events import Dataset, LineageEvent, dig, items_at
+from curator.model.datasets.identities import dataset_id
 from curator.model.prov.values import value_text
 from curator.model.prov.vertices import Vertex
 
@@ -93,5 +94,5 @@ def _described(result: Any, dataset: Dataset | None, has_values: bool) -> Failed
     names = ("name", "column", "severity", *(("actual", "expected") if has_values else ()))
     parts = {name: str(result[name]) for name in names if result.get(name) is not None}
     test = result.get("assertion") or result.get("type") or result.get("name") or "a test"
-    id = terms.dataset_id(dataset.namespace, dataset.name) if dataset else None
+    id = dataset_id(dataset.namespace, dataset.name) if dataset else None
     return FailedTest(str(test), id, **parts)

@@ -18,8 +18,15 @@ from curator.formats.openlineage.events import (
     dig,
     items_at,
 )
-from curator.formats.openlineage.identities import identity_of, names_of, short_names
 from curator.formats.openlineage.writes import is_replaced, stated_pairs
+from curator.model.datasets.identities import dataset_id
+from curator.model.datasets.records import (
+    REPLACES,
+    dataset_attributes,
+    generation,
+    inferred_read,
+    version_of,
+)
 from curator.model.errors import BadInput
 from curator.model.event import TRACEBACK
 from curator.model.notations.json_reader import Document
@@ -114,19 +121,17 @@ def _run(
     for dataset in inputs:
         # When a run ends, Spark reports an input's version as it is after the run's own write.
         if (version := _stated_version(dataset)) and (_id(dataset), version) not in written:
-            entity, link = terms.version_of(_id(dataset), version)
+            entity, link = version_of(_id(dataset), version)
             yield from (entity, link, Used(id, entity))
         else:
-            yield terms.inferred_read(id, _id(dataset), time)
+            yield inferred_read(id, _id(dataset), time)
     for dataset in outputs if has_written else ():
-        entity, link = terms.version_of(_id(dataset), _stated_version(dataset) or id)
+        entity, link = version_of(_id(dataset), _stated_version(dataset) or id)
         every = (dataset.facets or {}) | (dataset.output_facets or {})
         facets = _facets("", _facets_to_keep(every, kind))
         described = Entity(entity.id, facets | {"openlineage:column": list(_columns(dataset))})
         # RUNNING gives no time to the edge, or else every periodic event would add another edge.
-        made = (
-            WasGeneratedBy(entity, id) if kind == "RUNNING" else terms.generation(entity, id, time)
-        )
+        made = WasGeneratedBy(entity, id) if kind == "RUNNING" else generation(entity, id, time)
         yield from (entity, described, link, made)
 
 
@@ -143,7 +148,7 @@ def _behaviour(event: LineageEvent, job: Job, kind: str) -> dict[str, object]:
     is_dbt = tool == "dbt" or "/integration/dbt" in str(event.producer)
     return attributes_of_tests(event, is_dbt, has_values=kind != "RUNNING") | {
         terms.INTEGRATION: tool,
-        terms.REPLACES: [_id(each) for each in event.outputs or () if is_replaced(each, event)],
+        REPLACES: [_id(each) for each in event.outputs or () if is_replaced(each, event)],
         terms.REPORTED_LATE: (tool, job_type) == ("airflow", "QUERY") or None,
     }
 
@@ -183,20 +188,22 @@ def _parent(run: LineageRun) -> Activity | None:
 
 
 def _id(dataset: Dataset) -> str:
-    return terms.dataset_id(dataset.namespace, dataset.name)
+    return dataset_id(dataset.namespace, dataset.name)
 
 
 def _dataset(dataset: Dataset, facets: Facets) -> Entity:
-    names = list(names_of(dataset))
-    named = {
-        terms.NAMESPACE: dataset.namespace,
-        "openlineage:name": dataset.name,
-        terms.IDENTITY: [identity_of(terms.dataset_id(*name)) for name in names],
-        terms.EPHEMERAL: dig(dataset.facets, "dbt_model", "config", "materialized") == "ephemeral"
-        or None,
-        terms.SHORT_NAME: [short for name in names for short in short_names(*name)],
-    }
-    return Entity(_id(dataset), {term.LABEL: _id(dataset)} | _facets("", facets) | named)
+    named = dataset_attributes(dataset.namespace, dataset.name, list(_symlinks(dataset)))
+    materialized = dig(dataset.facets, "dbt_model", "config", "materialized")
+    named[terms.EPHEMERAL] = materialized == "ephemeral" or None
+    return Entity(_id(dataset), named | _facets("", facets))
+
+
+def _symlinks(dataset: Dataset) -> Iterator[tuple[str, str]]:
+    """Yield the (namespace, name) of each entry in the dataset's `symlinks` facet."""
+    for link in items_at(dataset.facets, "symlinks", "identifiers"):
+        match link:
+            case {"namespace": str(namespace), "name": str(name)} if name:
+                yield namespace, name
 
 
 def _stated_version(dataset: Dataset) -> str | None:
@@ -237,5 +244,5 @@ def _columns(dataset: Dataset) -> Iterator[str]:
     fields = dig(dataset.facets, "columnLineage", "fields")
     for name, field in fields.items() if isinstance(fields, dict) else ():
         for source in items_at(field, "inputFields"):
-            place = terms.dataset_id(str(dig(source, "namespace")), str(dig(source, "name")))
+            place = dataset_id(str(dig(source, "namespace")), str(dig(source, "name")))
             yield f"{name} <- {place}#{dig(source, 'field')}"

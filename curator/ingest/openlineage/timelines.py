@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from curator.formats.openlineage import terms
@@ -12,7 +12,6 @@ from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import INFERRED, TIME
 from curator.model.times import from_iso
 from curator.store import Query
-from curator.store.aliases import alias_groups
 
 
 class Moment(NamedTuple):
@@ -43,6 +42,26 @@ class Timeline:
         self.stated_reads = defaultdict[str, set[str]](set)
         self.drawn = defaultdict[str, set[Edge]](set)
 
+    def add_versions(self, store: Query, leaving: Collection[Edge]) -> None:
+        """Take in the versions, given the edges that leave them. Call this once."""
+        self.dataset_of |= {
+            edge.source or "": edge.target
+            for edge in leaving
+            if edge.relation == "specializationOf" and edge.target in self.dataset_of
+        }
+        self.versions = sorted(v for v in writes_of(store, leaving) if v.id in self.dataset_of)
+        for version in self.versions:
+            self.written.setdefault(version.id, []).append(version)
+            self.by_run[version.run].append(version)
+
+    def add_arriving(self, edges: Iterable[Edge]) -> None:
+        """Take in edges that point at the dataset or at its versions."""
+        for edge in edges:
+            if run := drawn_for(edge):
+                self.drawn[run].add(edge)
+            elif edge.relation == "used" and edge.source and edge.target:
+                self.stated_reads[edge.source].add(edge.target)
+
     def current(self, moment: Moment, reader: str) -> str | None:
         """Return the version that a run read. A run that updates it has not read its own."""
         count = bisect_right(self.versions, moment, key=lambda version: version.moment)
@@ -64,26 +83,22 @@ class Timeline:
         return version.removeprefix(f"{self.dataset_of[version]}@")
 
 
-def read_timelines(store: Query, datasets: Collection[str]) -> list[Timeline]:
-    timelines = [Timeline(group) for group in alias_groups(store, datasets, terms.IDENTITY)]
+def whole_timelines(store: Query, groups: Iterable[set[str]]) -> list[Timeline]:
+    """Return the timeline of each dataset. A group holds all the names of one."""
+    timelines = [Timeline(names) for names in groups]
     owners = {id: timeline for timeline in timelines for id in timeline.dataset_of}
-    to_datasets, ids = store.edges_of(owners, upstream=False), set[str]()
-    for edge in to_datasets:
-        if edge.relation == "specializationOf" and edge.source and edge.target:
-            owners[edge.source] = timeline = owners[edge.target]
-            timeline.dataset_of[edge.source] = edge.target
-            ids.add(edge.source)
-    for version in sorted(_versions(store, ids)):
-        timeline = owners[version.id]
-        timeline.versions.append(version)
-        timeline.written.setdefault(version.id, []).append(version)
-        timeline.by_run[version.run].append(version)
-    for edge in (*to_datasets, *store.edges_of(ids, upstream=False)):
-        timeline = owners[edge.target or ""]
-        if run := drawn_for(edge):
-            timeline.drawn[run].add(edge)
-        elif edge.relation == "used" and edge.source and edge.target:
-            timeline.stated_reads[edge.source].add(edge.target)
+    to_datasets = store.edges_of(owners, upstream=False)
+    links = (edge for edge in to_datasets if edge.relation == "specializationOf")
+    versions = {edge.source: owners[edge.target or ""] for edge in links if edge.source}
+    owners |= versions
+    leaving, arriving = (defaultdict[Timeline, list[Edge]](list) for _ in range(2))
+    for edge in store.edges_of(versions, upstream=True):
+        leaving[owners[edge.source or ""]].append(edge)
+    for edge in (*to_datasets, *store.edges_of(versions, upstream=False)):
+        arriving[owners[edge.target or ""]].append(edge)
+    for timeline in timelines:
+        timeline.add_versions(store, leaving[timeline])
+        timeline.add_arriving(arriving[timeline])
     return timelines
 
 
@@ -100,12 +115,12 @@ def earliest(record: Vertex | Edge, name: str) -> int | None:
     return min((time for time in times if time is not None), default=None)
 
 
-def _versions(store: Query, ids: set[str]) -> Iterator[DatasetVersion]:
-    """Yield the writes of these versions.
+def writes_of(store: Query, leaving: Iterable[Edge]) -> Iterator[DatasetVersion]:
+    """Yield the writes of the versions that these edges leave.
 
     A version that a continuous job is still writing counts from when it was first named.
     """
-    made = [edge for edge in store.edges_of(ids, True) if edge.relation == "wasGeneratedBy"]
+    made = [edge for edge in leaving if edge.relation == "wasGeneratedBy"]
     timeless = {edge.source or "" for edge in made if TIME not in edge.attributes}
     named = store.subgraph(timeless, frozenset()).vertices if timeless else {}
     stated, inferred = (defaultdict[tuple[str, str], list[int]](list) for _ in range(2))

@@ -1,8 +1,8 @@
-"""Joins each OpenLineage run to the versions that it read, and each append to the one before.
+"""Joins each run to the versions that it read, and each append to the one before.
 
-Events come in any order, so such an edge may have to move. Each writer adds what its events state,
-and then looks until nothing is left to move. So of two that write at once, one sees the work of
-both.
+A run is OpenLineage's, or a step that the SQL integration observed. Events come in any order, so
+such an edge may have to move. Each writer adds what its events state, and then looks until nothing
+is left to move. So of two that write at once, one sees the work of both.
 """
 
 import json
@@ -10,8 +10,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from curator.formats.openlineage import terms
-from curator.ingest.openlineage.timelines import earliest, read_timelines
+from curator.ingest.openlineage.recent_versions import observed_groups, recent_timeline
+from curator.ingest.openlineage.timelines import Timeline, earliest, whole_timelines
 from curator.ingest.openlineage.wanted_edges import OpenLineageRun, WantedEdges
+from curator.model.datasets.records import IDENTITY, NAMESPACE, OBSERVED, generation, version_of
 from curator.model.prov.edges import Edge
 from curator.model.prov.graph import Graph
 from curator.model.prov.relations import WasGeneratedBy
@@ -20,25 +22,29 @@ from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import END_TIME, INFERRED, PARENT
 from curator.model.times import from_iso, to_iso
 from curator.store import GraphStore
+from curator.store.aliases import alias_groups
 from curator.store.packed import PackedGraph
 
 
 def needs_joining(graph: PackedGraph) -> bool:
-    return terms.JOB in graph.terms or terms.NAMESPACE in graph.terms
+    return terms.JOB in graph.terms or NAMESPACE in graph.terms
 
 
 def add_and_join(store: GraphStore, graph: PackedGraph) -> None:
     store.add_packed(graph)
     if needs_joining(graph):
-        runs, datasets = (
+        runs, observed, datasets = (
             {graph.ids[at] for at in graph.terms.get(name, ([], []))[1]}
-            for name in (terms.JOB, terms.NAMESPACE)
+            for name in (terms.JOB, OBSERVED, NAMESPACE)
         )
-        join(store, runs, datasets)
+        join(store, runs | (observed - datasets), datasets, is_new=True)
 
 
-def join(store: GraphStore, run_ids: set[str], datasets: set[str]) -> None:
-    """Correct the edges of these runs, and of all the runs that touch these datasets."""
+def join(store: GraphStore, run_ids: set[str], datasets: set[str], is_new: bool = False) -> None:
+    """Correct the edges of these runs, and of all the runs that touch these datasets.
+
+    `is_new` says that all was in place before these runs were added, so that less must be read.
+    """
     vertices = _vertices(store, run_ids)
     tasks = [id for id, run in vertices.items() if run.status]
     children = store.find_any(PARENT, tasks) if tasks else []
@@ -47,7 +53,7 @@ def join(store: GraphStore, run_ids: set[str], datasets: set[str]) -> None:
     _date_late_writes(store, vertices)
     datasets = datasets | datasets_touched_by(store, vertices)
     run_ids = run_ids | vertices.keys()
-    while datasets and (moved := _move_edges(store, run_ids, datasets)):
+    while datasets and (moved := _move_edges(store, run_ids, datasets, is_new)):
         run_ids = moved
 
 
@@ -61,12 +67,14 @@ def datasets_touched_by(store: GraphStore, ids: Collection[str]) -> set[str]:
     return set(filter(None, general.values())) | (entities - general.keys())
 
 
-def _move_edges(store: GraphStore, run_ids: set[str], datasets: set[str]) -> set[str]:
+def _move_edges(store: GraphStore, run_ids: set[str], datasets: set[str], is_new: bool) -> set[str]:
     """Move the edges that are out of place, and return the runs that they belong to.
 
     Those need another look, since another writer may have changed them meanwhile.
     """
-    timelines = {timeline: WantedEdges(timeline) for timeline in read_timelines(store, datasets)}
+    groups = alias_groups(store, datasets, IDENTITY)
+    read = _timelines_near(store, groups, run_ids) if is_new else whole_timelines(store, groups)
+    timelines = {timeline: WantedEdges(timeline) for timeline in read}
     due = {}
     for timeline in timelines:
         known = timeline.drawn, timeline.stated_reads, timeline.by_run
@@ -89,8 +97,24 @@ def _move_edges(store: GraphStore, run_ids: set[str], datasets: set[str]) -> set
     return moved
 
 
+def _timelines_near(store: GraphStore, groups: list[set[str]], run_ids: set[str]) -> list[Timeline]:
+    """Return as much of each dataset's timeline as these runs can have changed."""
+    if not (observed := observed_groups(store, groups)):
+        return whole_timelines(store, groups)
+    runs = _read_runs(store, run_ids)
+    reads = (edge for edge in store.edges_of(runs, upstream=True) if edge.relation == "used")
+    edges = [*reads, *_generations(store, runs)]
+    recent = {min(names): recent_timeline(store, names, runs, edges) for names in observed}
+    others = [names for names in groups if not recent.get(min(names))]
+    return [*filter(None, recent.values()), *whole_timelines(store, others)]
+
+
 def _read_runs(store: GraphStore, ids: set[str]) -> dict[str, OpenLineageRun]:
-    vertices = {id: run for id, run in _vertices(store, ids).items() if terms.JOB in run.attributes}
+    vertices = {
+        id: run
+        for id, run in _vertices(store, ids).items()
+        if terms.JOB in run.attributes or OBSERVED in run.attributes
+    }
     outputs = defaultdict(set)
     with_pairs = [id for id, run in vertices.items() if terms.PAIR in run.attributes]
     for edge in _generations(store, with_pairs):
@@ -107,8 +131,8 @@ def _add_outputs_named_earlier(store: GraphStore, runs: Collection[Vertex]) -> N
         for value in run.attributes.get(terms.COMPLETED, ()) if planned else ():
             completed = json.loads(value_text(value))
             for dataset in planned - set(completed["outputs"]):
-                entity, link = terms.version_of(dataset, run.id)
-                made = terms.generation(entity, run.id, completed["time"])
+                entity, link = version_of(dataset, run.id)
+                made = generation(entity, run.id, completed["time"])
                 graph.add([entity, link, made], completed["time"])
     if graph.vertices:
         store.add(graph)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from curator.formats.openlineage import terms
 from curator.ingest.openlineage.timelines import DatasetVersion, Moment, Timeline, earliest
+from curator.model.datasets.records import OBSERVED, REPLACES
 from curator.model.prov.edges import Edge
 from curator.model.prov.relations import Used, WasDerivedFrom
 from curator.model.prov.values import value_text
@@ -17,12 +18,12 @@ from curator.model.prov.vocabulary import END_TIME, INFERRED, START_TIME, TIME
 from curator.model.times import END_OF_TIME, to_iso
 
 # A read's edge keeps the times that decide its version, so it can be checked without the run.
-_REPORTED, _UNTIL = "openlineage:reported", "openlineage:until"
+_REPORTED, UNTIL = "openlineage:reported", "openlineage:until"
 _NO_END = "open"
 
 
 class OpenLineageRun(NamedTuple):
-    """An OpenLineage run, with the facts that decide its edges."""
+    """An OpenLineage run or a step that logged its tables, with the facts that decide its edges."""
 
     vertex: Vertex
     # The versions that it made, of any dataset.
@@ -39,7 +40,7 @@ class _Read(NamedTuple):
     @classmethod
     def of(cls, edge: Edge) -> "_Read":
         time = earliest(edge, TIME) or 0
-        until = (earliest(edge, _UNTIL) or END_OF_TIME) if _UNTIL in edge.attributes else None
+        until = (earliest(edge, UNTIL) or END_OF_TIME) if UNTIL in edge.attributes else None
         return cls(Moment(time, earliest(edge, _REPORTED) or time), until)
 
 
@@ -58,15 +59,17 @@ class WantedEdges:
     def of(self, run: OpenLineageRun) -> set[Edge]:
         """Return the edges that the run should have for this dataset."""
         timeline, id = self._timeline, run.vertex.id
-        read, stated = self._read_of(run), timeline.stated_reads.get(id, set())
-        reads = set(self._reads(id, read)) if read and not stated else set()
+        stated = timeline.stated_reads.get(id, set())
+        reads = {edge for read in self._reads_of(run) for edge in self._reads(id, read)}
         started = earliest(run.vertex, START_TIME) or run.vertex.first_seen or 0
-        replaced = set(map(value_text, run.vertex.attributes.get(terms.REPLACES, ())))
-        # A run that failed may not have replaced anything.
+        replaced = set(map(value_text, run.vertex.attributes.get(REPLACES, ())))
+        # A run that failed may not have replaced anything. A step logs only what it committed.
+        if run.vertex.status == "failed" and OBSERVED not in run.vertex.attributes:
+            replaced.clear()
         appends = (
             self._append(version)
             for version in timeline.by_run.get(id, ())
-            if timeline.dataset_of[version.id] not in replaced or run.vertex.status == "failed"
+            if timeline.dataset_of[version.id] not in replaced
         )
         return {
             *reads,
@@ -86,11 +89,11 @@ class WantedEdges:
     def _fit(self, run: str, edges: set[Edge]) -> bool:
         """Return whether the edges drawn for a run still point at the right versions."""
         timeline = self._timeline
-        reads = {edge for edge in edges if edge.relation == "used"}
-        if reads:
-            read = _Read.of(next(iter(reads)))
-            wanted = set(self._versions_read(run, read))
-            if run in timeline.stated_reads or wanted != {edge.target for edge in reads}:
+        targets = defaultdict(set)
+        for edge in (edge for edge in edges if edge.relation == "used"):
+            targets[_Read.of(edge)].add(edge.target)
+        for read, drawn in targets.items():
+            if run in timeline.stated_reads or drawn != set(self._versions_read(run, read)):
                 return False
         for edge in _based_on(terms.APPEND, edges):
             own = [each for each in timeline.written.get(edge.source or "", ()) if each.run == run]
@@ -101,17 +104,25 @@ class WantedEdges:
             for edge in _based_on(terms.SAME_VERSION, edges)
         )
 
-    def _read_of(self, run: OpenLineageRun) -> _Read | None:
-        """Return when the run read the dataset: at its start, or else when it first said so."""
+    def _reads_of(self, run: OpenLineageRun) -> set[_Read]:
+        """Return when the run read the dataset, unless it stated the version.
+
+        A step logs the time of each read. An OpenLineage run is taken to read at its start, or else
+        when it first said so.
+        """
         vertex = run.vertex
         edges = (e for e in self._timeline.drawn.get(vertex.id, ()) if e.relation == "used")
-        if not (times := [_Read.of(edge).moment.reported for edge in edges]):
-            return None
+        reads = set(map(_Read.of, edges))
+        if not reads or OBSERVED in vertex.attributes:
+            return reads
+        if vertex.id in self._timeline.stated_reads:
+            return set()
+        times = [read.moment.reported for read in reads]
         reported = min([*times, earliest(vertex, START_TIME) or END_OF_TIME])
         until = None
         if terms.CONTINUOUS in vertex.attributes:
             until = earliest(vertex, END_TIME) or END_OF_TIME
-        return _Read(Moment(min(reported, run.ended_by or END_OF_TIME), reported), until)
+        return {_Read(Moment(min(reported, run.ended_by or END_OF_TIME), reported), until)}
 
     def _versions_read(self, run: str, read: _Read) -> list[str]:
         timeline = self._timeline
@@ -123,7 +134,7 @@ class WantedEdges:
         if read.moment.reported != read.moment.time:
             attributes[_REPORTED] = to_iso(read.moment.reported)
         if read.until:
-            attributes[_UNTIL] = _NO_END if read.until == END_OF_TIME else to_iso(read.until)
+            attributes[UNTIL] = _NO_END if read.until == END_OF_TIME else to_iso(read.until)
         for version in self._versions_read(run, read):
             yield Used(run, version, to_iso(read.moment.time), attributes=attributes)
 

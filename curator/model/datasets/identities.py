@@ -1,10 +1,6 @@
 """Matches the different names that producers give to one dataset."""
 
 import re
-from collections.abc import Iterator
-
-from curator.formats.openlineage.events import Dataset, items_at
-from curator.formats.openlineage.terms import dataset_id
 
 _SCHEMES = {
     **dict.fromkeys(("s3a", "s3n"), "s3"),
@@ -37,6 +33,12 @@ _local_file = re.compile(r"^file:(?://localhost/|/(?!/))")
 _parts = re.compile(r"[^:/]*://([^/]*)(.*)", re.DOTALL).fullmatch
 
 
+def dataset_id(namespace: str, name: str) -> str:
+    if "://" not in namespace:
+        return f"{namespace}://{name}"
+    return f"{namespace.removesuffix('/')}/{name.removeprefix('/')}"
+
+
 def identity_of(id: str) -> str:
     """Return one spelling for all the ids that mean this dataset."""
     # Spark writes `file:/tmp/a`, and others `file:///tmp/a`.
@@ -45,15 +47,6 @@ def identity_of(id: str) -> str:
     scheme, host, path = _scheme(id), match[1], match[2].rstrip("/")
     spelt = f"{scheme}://{host.removesuffix(f':{_DEFAULT_PORTS.get(scheme)}')}{path}"
     return spelt.replace('"', "").lower() if scheme in _ANY_CASE else spelt
-
-
-def names_of(dataset: Dataset) -> Iterator[tuple[str, str]]:
-    """Yield the dataset's own (namespace, name), and those in its `symlinks` facet."""
-    yield dataset.namespace, dataset.name
-    for link in items_at(dataset.facets, "symlinks", "identifiers"):
-        match link:
-            case {"namespace": str(namespace), "name": str(name)} if name:
-                yield namespace, name
 
 
 def short_names(namespace: str, name: str) -> list[str]:
