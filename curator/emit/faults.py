@@ -2,7 +2,11 @@
 
 import sys
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
+
+# Each of these functions may return a text for an exception, to be logged in place of its own.
+exception_describers: set[Callable[[BaseException], str | None]] = set()
 
 
 class StepFailure(Exception):
@@ -24,7 +28,8 @@ def warn(problem: str) -> None:
 
 def exception_text(error: BaseException) -> str:
     try:
-        return str(error)
+        texts = (describe(error) for describe in exception_describers)
+        return next(filter(None, texts), None) or str(error)
     except Exception:
         return "<unprintable>"
 

@@ -29,6 +29,9 @@ class OutputFiles:
                 _last_named[output.path] = serial = next(_serials)
                 self._named[output.path] = serial, output, sources
 
+    def __contains__(self, path: str) -> bool:
+        return path in self._named
+
     def changed(self) -> Iterator[tuple[Vertex, Sequence[Vertex]]]:
         """Yield each changed file's new version and sources, unless another step wrote it since."""
         named, self._named = self._named, {}

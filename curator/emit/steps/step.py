@@ -15,6 +15,7 @@ from curator.emit.steps.context import Function, current, current_activity
 from curator.emit.steps.decorator import decorate
 from curator.emit.steps.entities import Entities, entities_of, listed
 from curator.emit.steps.nested_records import PARENT_VARIABLE, Nest
+from curator.emit.steps.observers import Observer, unlogged
 from curator.emit.steps.outputs import OutputFiles
 from curator.emit.steps.spans import current_span
 from curator.model.ids import new_id
@@ -77,6 +78,7 @@ class Step:
         self._log = service.log if service else _no_logger
         self._inputs = used
         self._files = OutputFiles()
+        self._observers: dict[type, Observer] = {}
         self._attributes = attributes
         self._parent = parent
         self._new_attempt = partial(Step, service, name, self._inputs, attributes, parent, id)
@@ -134,6 +136,8 @@ class Step:
             return
         if self._pending_progress:
             self._write_progress()
+        while self._observers:
+            self._observers.popitem()[1].finish()
         for output, sources in self._files.changed():
             self._derive([output], sources)
         failure = error if error is not None and _is_failure(error) else None
@@ -228,7 +232,8 @@ class Step:
     def _usage(self, inputs: list[Vertex], time: str | None = None) -> list[Record]:
         """Return the records for using these inputs. No `time` means at the step's start."""
         self._nest.use([entity.id for entity in inputs])
-        return [*inputs, *(Used(self.id, entity, time) for entity in inputs)]
+        new = unlogged(self, inputs)
+        return [*inputs, *(Used(self.id, entity, time) for entity in new)]
 
     def _leave_context(self) -> None:
         token, self._token, self._has_ended = self._token, None, True
