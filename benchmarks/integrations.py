@@ -5,6 +5,7 @@ import io
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -13,6 +14,7 @@ import celery
 import httpx
 import loguru
 import requests
+import sqlalchemy
 import structlog
 import urllib3
 from opentelemetry.sdk.trace import TracerProvider
@@ -25,8 +27,10 @@ import curator.integrations.structlog
 from benchmarks.results import Result, median_micros
 from benchmarks.workload import file_logger
 from curator import ProvenanceLogger, ProvNSerializer
+from curator.emit.steps.context import inside
 from curator.emit.steps.step import attribute_sources
-from curator.integrations import asgi, opentelemetry, wsgi
+from curator.integrations import asgi, files, opentelemetry, sql, wsgi
+from curator.integrations.files.audit import on_event
 from curator.integrations.messages import Interceptor
 
 # What is measured, a call with Curator, and the same call without.
@@ -36,7 +40,7 @@ Case = tuple[str, Callable[[], object], Callable[[], object]]
 def measure(folder: Path, _records: int) -> Iterator[Result]:
     log = file_logger(folder / "integrations.log")
     prov = ProvenanceLogger(log)
-    for cases in (_messages, _servers, _clients, _celery, _others):
+    for cases in (_messages, _servers, _clients, _celery, _others, _sql, _files):
         for work, ours, plain in cases(prov, folder):
             line, taken, bare = median_micros(lambda: log.info("x" * 600), ours, plain, repeats=20)
             yield Result(f"Added by {work}, against one `logger.info`", "µs", taken - bare, line)
@@ -100,8 +104,8 @@ def _clients(prov: ProvenanceLogger, _folder: Path) -> Iterator[Case]:
                 return get("http://127.0.0.1/orders/17")
 
             with caller:
-                inside = curator.bind(call)
-            yield f"the {name} hook", inside, call
+                bound = curator.bind(call)
+            yield f"the {name} hook", bound, call
 
 
 def _celery(prov: ProvenanceLogger, _folder: Path) -> Iterator[Case]:
@@ -152,3 +156,46 @@ def _others(prov: ProvenanceLogger, folder: Path) -> Iterator[Case]:
         for name, other in others.items():
             yield f"{name} an activity's 2 lines", activity(other), activity(prov)
             other.close()
+
+
+def _sql(prov: ProvenanceLogger, folder: Path) -> Iterator[Case]:
+    """Yield the SQL cases. A connection with its events turned off serves as the plain one."""
+    engines = [sqlalchemy.create_engine(f"sqlite:///{folder}/{name}.db") for name in "ab"]
+    sql.instrument()
+    plain, ours = (engine.connect() for engine in engines)
+    plain._has_events = engines[0]._has_events = False
+    for connection in (plain, ours):
+        connection.exec_driver_sql("PRAGMA synchronous = OFF")
+        for table in ("stock", "orders"):
+            connection.exec_driver_sql(f"CREATE TABLE {table} (n INT)")
+
+    def query(connection: Any) -> None:
+        connection.exec_driver_sql("SELECT n FROM stock WHERE n = ?", (1,)).all()
+
+    def request(connection: Any) -> None:
+        with prov.activity("order"):
+            query(connection)
+            connection.exec_driver_sql("INSERT INTO orders VALUES (?)", (1,))
+            connection.commit()
+
+    pair = ours, plain
+    yield "the SQL hooks outside an activity", *(partial(query, each) for each in pair)
+    yield "reading one table and writing another", *(partial(request, each) for each in pair)
+    with prov.activity("queries"):
+        yield "each further query of a table", *(partial(query, each) for each in pair)
+    for connection in pair:
+        connection.close()
+        connection.engine.dispose()
+
+
+def _files(prov: ProvenanceLogger, folder: Path) -> Iterator[Case]:
+    """Yield the cases of files. They come last, since an audit hook cannot be taken off."""
+    files.instrument()
+    (source := folder / "source.txt").write_bytes(b"x" * 1000)
+
+    def copy(is_seen: bool) -> None:
+        with prov.activity("copy") as step, inside(step if is_seen else None):
+            (folder / "copy.txt").write_bytes(source.read_bytes())
+
+    yield "reading one small file and writing another", lambda: copy(True), lambda: copy(False)
+    yield "the audit hook outside an activity", lambda: on_event("open", ()), lambda: None

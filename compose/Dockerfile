@@ -3,7 +3,7 @@ FROM python:3.11-slim AS build
 COPY . /source
 RUN python -m venv /opt/curator \
  && /opt/curator/bin/pip install --no-cache-dir --constraint /source/constraints.txt \
-      "/source[postgresql,mysql,valkey,s3,formats]"
+      "/source[postgresql,mysql,valkey,s3,sql,formats]"
 
 FROM python:3.11-slim
 COPY --from=build /opt/curator /opt/curator

@@ -80,9 +80,9 @@ class Call:
         self._state.settled = len(self._state.queue)
 
     def _catch_up(self) -> Queries:
-        """Record what is queued, unless a pipeline is open, which a catalog query would disturb."""
+        """Record what is queued, unless a pipeline or a failed transaction bars a catalog query."""
         state, session = self._state, self._state.session
-        if self._is_in_pipeline or not state.queue:
+        if not state.queue or self._is_in_pipeline or self._status == TransactionStatus.INERROR:
             return
         queue, state.queue, state.settled = state.queue, [], 0
         for each in queue:

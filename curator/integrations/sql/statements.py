@@ -77,7 +77,8 @@ _TOKENS = {
         rf"|(?<![\w$])(?P<tag>\$(?:[a-z_]\w*+)?\$).*?(?:(?P=tag)|$)|{_VALUE}"
     ),
     "mysql": _regex(
-        rf'(?P<name>"(?:[^"\\]++|\\.)*+"|`[^`]*+`)|(?P<comment>{_COMMENT}|#[^\n]*+)|%%'
+        rf'(?P<name>`[^`]*+`)|"(?P<either>(?:[^"\\]++|\\.|"")*+)"|%%'
+        rf"|(?P<comment>{_COMMENT}|#[^\n]*+)"
         rf"|(?:\b_binary ?|\bx)?{_ESCAPED_TEXT}|\?|{_VALUE}"
     ),
     "sqlite": _regex(
@@ -187,6 +188,9 @@ def _without_value(token: re.Match[str]) -> str:
         return token[0]
     if token["comment"]:
         return " "
+    # In MySQL double quotes hold a name or a text, by the session's mode. A name parses as either.
+    if token.lastgroup == "either":
+        return f"`{token['either'].replace('`', '')}`"
     if token[0] == "%%":
         return "%"
     return " ''" if token[0].endswith(("'", "$")) else " 1"
