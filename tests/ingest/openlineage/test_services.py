@@ -200,3 +200,12 @@ def test_recorded_runs_join_a_service_in_both_directions(tool, order, corpus, se
     assert any(maker in label for label in steps_before(db, dashboard.id))
     assert "correct" in steps_before(db, "again")
     assert "correct" not in steps_before(db, last) | steps_before(db, dashboard.id)
+
+
+def test_why_compares_the_rows_that_a_step_read(engine, service, db, cli):
+    for count in (40, 42, 41, 39, 40, 43, 41, 4):
+        with engine.begin() as connection:
+            run(connection, "DELETE FROM a", *["INSERT INTO a VALUES (1)"] * count)
+        id = step(service, engine, "report", "SELECT * FROM a")
+    ingest(db, service.path)
+    assert "main.a.rows = 4; it is usually" in cli.json("why", id)["findings"][0]["summary"]
