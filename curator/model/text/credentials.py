@@ -115,6 +115,11 @@ _is_random = re.compile(
 _segment = re.compile(r"(?<=/)[\w:=%-]{1,2000}+(?!\.[a-z]{2,7}\b)").sub
 
 
+# Short texts that were searched and held nothing. A table's URL comes again with each request.
+_clean: set[str] = set()
+_MOST_CLEAN, _LONGEST_CLEAN = 2000, 300
+
+
 def may_hold_credentials(text: str) -> bool:
     """Return False for nearly all text, many times faster than the patterns can."""
     return any(map(text.lower().__contains__, _HINTS))
@@ -122,10 +127,17 @@ def may_hold_credentials(text: str) -> bool:
 
 def masked(text: str) -> str:
     """Return the text with each credential replaced by a mask."""
+    if text in _clean or not may_hold_credentials(text):
+        return text
+    given = text
     # A mask can uncover a form that the secret had hidden.
-    for _ in range(_MAX_PASSES if may_hold_credentials(text) else 0):
+    for _ in range(_MAX_PASSES):
         if text == (text := _masked_once(text)):
             break
+    if text == given and len(text) <= _LONGEST_CLEAN:
+        if len(_clean) >= _MOST_CLEAN:
+            _clean.clear()
+        _clean.add(text)
     return text
 
 
