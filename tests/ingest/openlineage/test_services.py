@@ -209,3 +209,11 @@ def test_why_compares_the_rows_that_a_step_read(engine, service, db, cli):
         id = step(service, engine, "report", "SELECT * FROM a")
     ingest(db, service.path)
     assert "main.a.rows = 4; it is usually" in cli.json("why", id)["findings"][0]["summary"]
+
+
+def test_a_later_append_does_not_make_a_read_outdated(engine, service, db, cli):
+    step(service, engine, "order", "INSERT INTO a VALUES (1)")
+    id = step(service, engine, "list", "SELECT * FROM a")
+    step(service, engine, "order", "INSERT INTO a VALUES (1)")
+    ingest(db, service.path)
+    assert cli.json("why", id)["findings"] == []

@@ -14,12 +14,14 @@ from curator.analysis.upstream import Upstream
 from curator.analysis.why.case import Case
 from curator.analysis.why.suspect import Suspect
 from curator.analysis.why.weights import WEIGHTS
+from curator.model.datasets.records import OBSERVED, REPLACES
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import COMMAND, LABEL, VERSION
 from curator.store import Query
 
 # Only this many names are looked up, the nearest first.
 _MOST_NAMES = 2000
+_SAMPLE = 8
 
 
 @dataclass(frozen=True)
@@ -92,11 +94,31 @@ def _outdated_inputs(store: Query, upstream: Upstream, at: int | None) -> list[O
     # The newer versions of what was asked about cannot have caused it.
     asked = {lineage.vertices[node.id].label for node in lineage.starts}
     names = [name for name in uses if name not in asked][:_MOST_NAMES]
+    growing = _growing_tables(store, [name for name in names if "://" in name])
+    names = [name for name in names if name not in growing]
     found = []
     for name, some in (store.samples(LABEL, names, 2) if names else {}).items():
         if len(some) > 1:
             found += _outdated(store, store.find({LABEL: name}), uses[name], at)
     return found
+
+
+def _growing_tables(store: Query, names: list[str]) -> set[str]:
+    """Return the tables that a service adds to, where a newer version corrects nothing.
+
+    A sample tells, since such a table may have a version for each request.
+    """
+    tables = store.subgraph(names, frozenset()).vertices.values() if names else ()
+    observed = [table.id for table in tables if OBSERVED in table.attributes]
+    growing = set()
+    for name, some in (store.samples(LABEL, observed, _SAMPLE) if observed else {}).items():
+        # A step's version of a table is named by the step's id.
+        ids = [id for each in some if (id := each.text(VERSION))]
+        steps = [step.attributes for step in store.subgraph(ids, frozenset()).vertices.values()]
+        appends = sum(OBSERVED in step and name not in step.get(REPLACES, ()) for step in steps)
+        if 2 * appends > len(ids):
+            growing.add(name)
+    return growing
 
 
 def _outdated(
