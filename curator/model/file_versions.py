@@ -7,6 +7,8 @@ import time
 from functools import lru_cache
 from typing import NamedTuple
 
+from curator.model.file_reading import reading
+
 _LARGE_BYTES = 1 << 20
 # The resolution of a file's timestamps, in nanoseconds. A second write within one tick can leave
 # them unchanged. Some file systems keep only whole seconds.
@@ -73,5 +75,5 @@ def _cached_content(path: str, _stamp: Stamp) -> Content:
 
 
 def _read_content(path: str) -> Content:
-    with open(path, "rb") as file:
+    with reading(path) as file:
         return Content(hashlib.file_digest(file, "sha256").hexdigest(), file.tell())

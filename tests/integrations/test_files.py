@@ -176,6 +176,8 @@ def test_hashing_a_database_keeps_the_locks_of_its_connections():
         held.executescript("CREATE TABLE t (a); BEGIN IMMEDIATE")
         with prov.activity("look"):
             sqlite3.connect("shop.db").close()
+        from curator import Entity
+        Entity.file("shop.db", statistics=True)
         code = "import sqlite3; sqlite3.connect('shop.db', timeout=0).execute('BEGIN IMMEDIATE')"
         print(subprocess.run([sys.executable, "-c", code], capture_output=True).stderr)
     """)

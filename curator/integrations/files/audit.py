@@ -74,13 +74,16 @@ def _rename(files: StepFiles, old: object, new: object, old_folder: int, new_fol
 def _connect(files: StepFiles, database: Any) -> None:
     if not isinstance(database, str | bytes | os.PathLike):
         return
-    name, note = os.fsdecode(database), files.update
+    name, is_read_only = os.fsdecode(database), False
     if name.startswith("file:"):
         parts = urlsplit(name)
         name = "" if "mode=memory" in parts.query else unquote(parts.path)
-        note = files.read if "mode=ro" in parts.query else note
+        is_read_only = "mode=ro" in parts.query
     if name not in ("", ":memory:") and (path := _absolute(name)):
-        note(path, is_database=True)
+        if is_read_only:
+            files.read(path)
+        else:
+            files.update(path, is_database=True)
 
 
 _HANDLERS: dict[str, Callable[..., None]] = {

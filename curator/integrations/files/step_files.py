@@ -4,15 +4,17 @@ import os
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from weakref import WeakValueDictionary
 
 from curator.emit.faults import warn_of
+from curator.emit.observed_files import State, entity_of, size_of, state_of
 from curator.emit.runtime.packages import is_installed
 from curator.emit.steps.observers import Observer
 from curator.emit.steps.step import Step
-from curator.integrations.files.versions import status_of, version_of
 from curator.model.file_roles import is_log, is_scratch, is_system
 from curator.model.prov.vertices import Activity, FileEntity, Vertex
+from curator.model.statistics.files import statistics_of
 from curator.model.times import now, to_iso
 
 # On a step: it opened more files than are recorded.
@@ -70,9 +72,9 @@ class StepFiles(Observer):
         self._outputs: set[str] = set()
         self._is_incomplete = False
 
-    def read(self, path: str, is_database: bool = False) -> None:
+    def read(self, path: str) -> None:
         if _is_data(path) and not self._is_own(path):
-            self._use(path, is_database)
+            self._use(path)
 
     def overwrite(self, path: str) -> None:
         # The event comes before the call, which may fail.
@@ -86,11 +88,10 @@ class StepFiles(Observer):
     def update(self, path: str, is_database: bool = False) -> None:
         """Note a file whose content is kept. It is an input, and an output only if it changes."""
         if _is_output(path) and not self._is_own(path):
-            status = status_of(path)
-            look_at = self._use if status and status.st_size else version_of
-            found = look_at(path, is_database)
+            size = size_of(path)
+            found = self._use(path) if size else _version_of(path)
             # Without the earlier version, it cannot be told whether the file changes.
-            if found or not status:
+            if found or size is None:
                 self._claim(path, _Claim(found.id if found else None, is_database))
 
     def move(self, old: str, new: str) -> None:
@@ -99,7 +100,7 @@ class StepFiles(Observer):
             for path in [path for path in list(self._claims) if path.startswith(old + os.sep)]:
                 if self._is_own(path) and _is_output(moved := new + path.removeprefix(old)):
                     self._claim(moved, _Claim(None, self._claims[path].is_database))
-        elif status_of(old) and _is_output(new):
+        elif size_of(old) is not None and _is_output(new):
             is_database = old in self._claims and self._claims[old].is_database
             if _is_data(old) and not self._is_own(old):
                 self._use(old)
@@ -135,17 +136,16 @@ class StepFiles(Observer):
         """Return whether the step was the last to write the file, so that it is no input."""
         return _writers.get(path) is self
 
-    def _use(self, path: str, is_database: bool = False) -> Vertex | None:
+    def _use(self, path: str) -> Vertex | None:
         """Log the file as an input, after any step that is still writing it has logged it."""
         writer = _writers.get(path)
         if writer:
             writer._publish(path)
-            is_database |= writer._claims.get(path, _Claim()).is_database
         if len(self._inputs) >= _MOST_FILES:
-            if status_of(path):
+            if size_of(path) is not None:
                 self._note_incomplete()
             return None
-        entity = version_of(path, is_database)
+        entity = _version_of(path)
         if entity and path not in self._named_paths:
             mark = object()
             if self._inputs.setdefault(entity.id, mark) is mark:
@@ -176,9 +176,9 @@ class StepFiles(Observer):
         if not (claim := self._claims.get(path)) or path in self.step._files:
             return
         if len(self._outputs) >= _MOST_FILES:
-            if status_of(path):
+            if size_of(path) is not None:
                 self._note_incomplete()
-        elif (entity := version_of(path, claim.is_database)) and entity.id != claim.known:
+        elif (entity := _version_of(path)) and entity.id != claim.known:
             claim.known = entity.id
             self._outputs.add(entity.id)
             self.step._log(*self.step._generation([entity]))
@@ -200,3 +200,14 @@ def _is_output(path: str) -> bool:
 
 def _share_a_device(old: str, new: str) -> bool:
     return os.stat(old).st_dev == os.stat(os.path.dirname(new)).st_dev
+
+
+def _version_of(path: str) -> Vertex | None:
+    """Return the entity for a file's content, or None if it is not a file that can be read."""
+    state = state_of(path)
+    return entity_of(path, state, _statistics(path, state)) if state else None
+
+
+@lru_cache(maxsize=256)
+def _statistics(path: str, _state: State) -> dict[str, object]:
+    return statistics_of(path)

@@ -6,10 +6,11 @@ The work is bounded by bytes and never by the clock, so the same bytes give the 
 import os
 import stat
 
+from curator.model.file_reading import SQLITE_MAGIC, is_open_elsewhere, reading
 from curator.model.statistics.csv_files import csv_table
 from curator.model.statistics.json_lines import json_lines_table
 from curator.model.statistics.parquet import PARQUET_MAGIC, parquet_table
-from curator.model.statistics.sqlite import SQLITE_MAGIC, sqlite_tables
+from curator.model.statistics.sqlite import sqlite_tables
 from curator.model.statistics.tables import database_attributes, table_attributes
 from curator.model.statistics.text_files import TextFile
 
@@ -37,10 +38,11 @@ def _statistics(path: str, name: str) -> dict[str, object]:
     if not stat.S_ISREG(os.stat(path).st_mode):
         return {}
     read_text = _TEXT_FORMATS.get(os.path.splitext(name.lower().removesuffix(".gz"))[1])
-    with open(path, "rb") as file:
+    with reading(path) as file:
         magic = file.read(len(SQLITE_MAGIC))
         if magic == SQLITE_MAGIC:
-            tables = sqlite_tables(path)
+            # Another connection would release the locks of the application's own as it closed.
+            tables = None if is_open_elsewhere(file) else sqlite_tables(path)
             return {} if tables is None else database_attributes(tables)
         # A CSV file may begin with these letters too, but a Parquet file goes on in binary.
         if magic.startswith(PARQUET_MAGIC) and not magic[4:5].decode("latin-1").isprintable():

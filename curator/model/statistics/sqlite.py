@@ -24,7 +24,6 @@ from curator.model.statistics.tables import (
     scaled,
 )
 
-SQLITE_MAGIC = b"SQLite format 3\0"
 _JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 # Counting reads every page, so in a larger file only small tables are counted.
 _COUNTED_BYTES, _SMALL_TABLE = 256 << 20, 10_000

@@ -10,10 +10,11 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from curator.emit.observed_files import State, size_of, state_of
 from curator.model.statistics.files import statistics_of
 from curator.model.times import now
 from curator.runner.watch.programs import Program
-from curator.runner.watch.versions import MOST_HASHED_BYTES, State, Version, size_of, state_of
+from curator.runner.watch.versions import Version
 
 # If a folder has more files in use than this, they are parts of one dataset, and get no statistics.
 _FEW_FILES = 20
@@ -201,7 +202,7 @@ class Files:
         return version
 
     def _statistics(self, path: str, state: State) -> dict[str, object]:
-        if state.version is None or state.size > MOST_HASHED_BYTES:
+        if state.version is None:
             return {}
         self._in_folder[os.path.dirname(path)].add(path)
         return {} if self.is_one_of_many(path) else statistics_of(path)

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
+from curator.emit.observed_files import size_of
 from curator.runner.log import is_linked
 from curator.runner.stderr import text_of
 from curator.runner.watch.programs import Program
-from curator.runner.watch.versions import size_of
 
 # Of more than this at once, the end is kept, since that is where a program says why it stopped.
 _MOST_BYTES = 1 << 20

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from curator.emit.logger import ProvenanceLogger
+from curator.emit.observed_files import entity_of, state_of
 from curator.emit.runtime.description import describe
 from curator.emit.steps.step import exit_of
 from curator.model.prov import vocabulary as term
@@ -22,7 +23,7 @@ from curator.runner.watch.pipes import Pipes
 from curator.runner.watch.programs import Program
 from curator.runner.watch.python_programs import without_hook
 from curator.runner.watch.roles import program_file
-from curator.runner.watch.versions import Version, state_of
+from curator.runner.watch.versions import Version
 
 # For these, a status of 1 is an answer: nothing matched, or the files differ.
 _ANSWER_WITH_1 = frozenset({"grep", "egrep", "fgrep", "zgrep", "rg", "diff", "cmp"})
@@ -128,16 +129,17 @@ def _is_data(version: Version) -> bool:
 
 
 def _file_records(step: Program, kept: set[Version], files: Files) -> Iterable[Record]:
-    def entity_of(version: Version) -> Entity:
-        return version.entity(has_statistics=not files.is_one_of_many(version.path))
+    def described(version: Version) -> Entity:
+        statistics = {} if files.is_one_of_many(version.path) else version.statistics
+        return entity_of(version.path, version.state, statistics)
 
     for version, time in step.inputs.items():
         if version in kept:
-            yield from (entity := entity_of(version), Used(step.id, entity, to_iso(time)))
+            yield from (entity := described(version), Used(step.id, entity, to_iso(time)))
     for version in step.outputs:
         if version in kept:
             time = min(version.made, step.ended or version.made)
-            yield from (entity := entity_of(version), WasGeneratedBy(entity, step.id, to_iso(time)))
+            yield from (entity := described(version), WasGeneratedBy(entity, step.id, to_iso(time)))
 
 
 def _command_of(step: Program) -> str:
