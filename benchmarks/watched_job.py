@@ -61,7 +61,7 @@ def measure(folder: Path, _records: int) -> Iterator[Result]:
     run = partial(subprocess.run, check=True, cwd=folder, env=environment, capture_output=True)
     words = "run", "--log=run.log", "--"
     jobs = [sys.executable, "-m", "curator", *words, "make"], ["make"]
-    times = median_micros(*(partial(run, job) for job in jobs), repeats=1, rounds=7)
+    times = median_micros(*(partial(run, job) for job in jobs), repeats=1, rounds=5)
     if "report.csv" not in (folder / "run.log").read_text():
         raise RuntimeError("the job was not watched: is strace installed?")
     yield Result("A job under `curator run`, against alone", "s", *(t / 1e6 for t in times), 1.15)

@@ -37,9 +37,9 @@ class _Command(TyperCommand):
     """A command that reads the settings afresh, and reports a bad request as a usage error."""
 
     def invoke(self, ctx: Any) -> Any:
-        from curator.cli.options import settings  # imported late: `--version` needs none
-
-        settings.cache_clear()
+        # That module is slow to import, and `run` does not need it.
+        if options := sys.modules.get("curator.cli.options"):
+            options.settings.cache_clear()
         try:
             return super().invoke(ctx)
         except BadRequest as error:

@@ -41,7 +41,7 @@ def is_open_elsewhere(file: BufferedReader) -> bool:
 def _reused(identity: tuple[int, int]) -> BufferedReader | None:
     for file, own in list(_kept.items()):
         # Another thread may take it first.
-        if own == identity and _kept.pop(file, None):
+        if own == identity and _kept.pop(file, None) is not None:
             # A seek to the start alone could be served from the buffer, which is stale.
             file.seek(0, os.SEEK_END)
             file.seek(0)
@@ -52,7 +52,7 @@ def _reused(identity: tuple[int, int]) -> BufferedReader | None:
 def _close_unshared() -> None:
     others = _open_files() - Counter(list(_kept.values()))
     for file, identity in list(_kept.items()):
-        if not others[identity] and _kept.pop(file, None):
+        if not others[identity] and _kept.pop(file, None) is not None:
             file.close()
 
 

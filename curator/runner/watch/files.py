@@ -11,13 +11,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from curator.emit.observed_files import State, size_of, state_of
-from curator.model.statistics.files import statistics_of
 from curator.model.times import now
+from curator.runner.watch.profiler import Profiler
 from curator.runner.watch.programs import Program
 from curator.runner.watch.versions import Version
 
-# If a folder has more files in use than this, they are parts of one dataset, and get no statistics.
-_FEW_FILES = 20
 _JOURNALS = ("-journal", ".wal", "-wal")
 
 
@@ -36,7 +34,7 @@ class Files:
         self._current: dict[str, Version] = {}
         self._claims: dict[str, dict[Program, _Claim]] = {}
         self._claimed: dict[Program, set[str]] = defaultdict(set)
-        self._in_folder: dict[str, set[str]] = defaultdict(set)
+        self.profiler = Profiler()
 
     def read(self, program: Program, path: str) -> None:
         if (claim := self._claims.get(path, {}).get(program)) and claim.has_emptied:
@@ -57,11 +55,12 @@ class Files:
             self._current.pop(path, None)
         elif not (appends and known and known.maker and known.state.size == size):
             self._look_at(path)
+        self.profiler.wait_for(path)
 
     def claim(self, program: Program, path: str, flags: int, is_log: bool) -> None:
         has_emptied = bool(flags & (os.O_TRUNC | os.O_EXCL))
         if has_emptied:
-            self._drop_claims(path)
+            self._claims.pop(path, None)
         self._claimed[program].add(path)
         new = _Claim(has_emptied, bool(flags & os.O_APPEND), is_log)
         claim = self._claims.setdefault(path, {}).setdefault(program, new)
@@ -103,7 +102,7 @@ class Files:
 
     def moved(self, program: Program, old: str, new: str, is_link: bool, was_data: bool) -> None:
         """Follow a file to its new name. One that the command made is known by that name alone."""
-        self._drop_claims(new)
+        self._claims.pop(new, None)
         self._current.pop(new, None)
         if not is_link and (claims := self._claims.pop(old, None)):
             self._claims[new] = claims
@@ -112,12 +111,12 @@ class Files:
         known = self._current.get(old) if is_link else self._current.pop(old, None)
         if known and known.maker and not is_link:
             known.path, self._current[new] = new, known
-            self._in_folder[os.path.dirname(old)].discard(old)
-            known.statistics = known.statistics or self._statistics(new, known.state)
+            self.profiler.forget(old)
+            self.profiler.describe(known, new)
         elif new not in self._claims and (state := state_of(new)):
             if was_data and old not in self._claims:
                 source = known if known and known.state == state else Version(old, state)
-                source.statistics = source.statistics or self._statistics(new, state)
+                self.profiler.describe(source, new)
                 _use(program, source)
             self._make(program, new, state)
 
@@ -145,12 +144,7 @@ class Files:
         for version in self._current.values():
             if not version.is_log:
                 self._fill_in(version)
-
-    def is_one_of_many(self, path: str) -> bool:
-        return len(self._in_folder.get(os.path.dirname(path), ())) > _FEW_FILES
-
-    def _drop_claims(self, path: str) -> None:
-        self._claims.pop(path, None)
+        self.profiler.finish()
 
     def _settle_others(self, program: Program, path: str) -> None:
         for writer in reversed(self._claims.get(path, {})):
@@ -181,7 +175,7 @@ class Files:
 
     def _make(self, program: Program, path: str, state: State) -> Version:
         version = self._current[path] = Version(path, state, program)
-        version.statistics = self._statistics(path, state)
+        self.profiler.describe(version, path)
         program.outputs.append(version)
         return version
 
@@ -191,21 +185,15 @@ class Files:
             return None
         if not (known := self._current.get(path)) or self._fill_in(known).state != state:
             known = self._current[path] = Version(path, state)
-            known.statistics = self._statistics(path, state)
+            self.profiler.describe(known, path)
         return known
 
     def _fill_in(self, version: Version) -> Version:
         """Hash a version that was put off, if the file still has it."""
         if version.state.version is None and size_of(version.path) == version.state.size:
             version.state = state_of(version.path) or version.state
-            version.statistics = self._statistics(version.path, version.state)
+            self.profiler.describe(version, version.path)
         return version
-
-    def _statistics(self, path: str, state: State) -> dict[str, object]:
-        if state.version is None:
-            return {}
-        self._in_folder[os.path.dirname(path)].add(path)
-        return {} if self.is_one_of_many(path) else statistics_of(path)
 
 
 def _use(program: Program, version: Version) -> None:

@@ -130,7 +130,7 @@ def _is_data(version: Version) -> bool:
 
 def _file_records(step: Program, kept: set[Version], files: Files) -> Iterable[Record]:
     def described(version: Version) -> Entity:
-        statistics = {} if files.is_one_of_many(version.path) else version.statistics
+        statistics = {} if files.profiler.is_one_of_many(version.path) else version.statistics
         return entity_of(version.path, version.state, statistics)
 
     for version, time in step.inputs.items():
