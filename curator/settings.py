@@ -9,7 +9,10 @@ from typing import Annotated, Any
 
 import msgspec
 
+from curator.formats.link_rules import LinkRule
+from curator.formats.logs.json_keys import JsonKeys
 from curator.formats.logs.layouts import Layout
+from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.typed_times import read_zone
 from curator.ingest.named_logs import NamedLog, all_redacting, check_logs
 from curator.maintenance.policies import UpkeepSettings
@@ -52,6 +55,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     graph: str | None = None
     timezone: str | None = None
     layouts: list[Layout] = []
+    json_keys: list[JsonKeys] = []
+    links: list[LinkRule] = []
     rules: str | None = None
     # The URL at which people reach `curator serve`.
     url: Annotated[str, msgspec.Meta(pattern=r"^https?://\S+$")] | None = None
@@ -59,6 +64,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     redact: str | list[str] = []
     logs: dict[str, NamedLog] = {}
     upkeep: UpkeepSettings = UpkeepSettings()
+
+    @property
+    def reading_rules(self) -> ReadingRules:
+        return ReadingRules(self.layouts, self.json_keys, self.links)
 
     @property
     def rules_path(self) -> Path | None:
@@ -104,8 +113,7 @@ def load_settings() -> Settings:
         settings = _settings_in(tomllib.loads(SETTINGS_FILE.read_text("utf-8-sig")))
         if settings.timezone:
             read_zone(settings.timezone)
-        for layout in settings.layouts:
-            layout.checked()
+        settings.reading_rules.checked()
         check_logs(settings.logs)
         settings.upkeep.check()
         if settings.redact:

@@ -19,7 +19,7 @@ def open_destination(
     checks_signatures: bool = True,
 ) -> Iterator[Destination]:
     chosen = settings().with_store(db, graph)
-    layouts, zone = reading_options(layout, timezone)
+    rules, zone = reading_options(layout, timezone)
     if is_server_url(chosen.db):
         # These are slow to import, and a local store needs neither.
         from tzlocal import get_localzone_name
@@ -28,8 +28,8 @@ def open_destination(
 
         zone_name = timezone or chosen.timezone or get_localzone_name() or "UTC"
         redacts = chosen.redacts
-        yield ServerDestination(chosen.db, read_secret(WRITE_TOKEN), layouts, zone_name, redacts)
+        yield ServerDestination(chosen.db, read_secret(WRITE_TOKEN), rules, zone_name, redacts)
         return
     keys = chosen.signing.read_keys() if chosen.signing and checks_signatures else None
     with open_store(db, graph, create=True) as database:
-        yield StoreDestination(database, layouts, zone, keys, chosen.logs)
+        yield StoreDestination(database, rules, zone, keys, chosen.logs)

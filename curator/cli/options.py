@@ -1,13 +1,14 @@
 """The options that commands share, and the functions that interpret them."""
 
-from collections.abc import Sequence
 from datetime import tzinfo
 from functools import cache
 from typing import Annotated, Any
 
+import msgspec
 import typer
 
-from curator.formats.logs.layouts import Layout, own_layouts
+from curator.formats.logs.layouts import own_layouts
+from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.typed_times import read_moment, read_zone
 from curator.queries.request import blamed_on
 from curator.settings import load_settings
@@ -81,13 +82,13 @@ settings = cache(load_settings)
 
 def reading_options(
     layout: list[str] | None, timezone: str | None
-) -> tuple[Sequence[Layout], tzinfo | None]:
-    """Return the layouts and time zone for parsing logs, from the options and the settings."""
+) -> tuple[ReadingRules, tzinfo | None]:
+    """Return the rules and time zone for parsing logs, from the options and the settings."""
     with blamed_on("layout"):
         layouts = own_layouts(layout or (), settings().layouts)
     with blamed_on("timezone"):
         zone = read_zone(timezone) if timezone else settings().zone
-    return layouts, zone
+    return msgspec.structs.replace(settings().reading_rules, layouts=layouts), zone
 
 
 def shown_history(history: int | None, as_json: bool) -> int | None:

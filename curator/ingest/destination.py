@@ -1,12 +1,11 @@
 """Where `ingest` and `import` put what they read: a store that is open here, or a server."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from datetime import tzinfo
 from io import BufferedIOBase
 
-from curator.formats.logs.layouts import Layout
+from curator.formats.logs.reading_rules import NO_RULES, ReadingRules
 from curator.ingest.files.parser import FileParser
 from curator.ingest.files.parts import FileSink, Start
 from curator.ingest.files.positions import KnownPositions, known_positions
@@ -36,19 +35,19 @@ class StoreDestination(Destination):
     def __init__(
         self,
         database: Database,
-        layouts: Sequence[Layout] = (),
+        rules: ReadingRules = NO_RULES,
         zone: tzinfo | None = None,
         keys: Keys | None = None,
         logs: NamedLogs | None = None,
     ) -> None:
-        self._pipeline, self._layouts, self._zone = Pipeline(database, keys, logs), layouts, zone
+        self._pipeline, self._rules, self._zone = Pipeline(database, keys, logs), rules, zone
         self.counts = self._pipeline.counts
 
     def known_positions(self, source: str, path: str | None) -> KnownPositions:
         return known_positions(self._pipeline.database.logs, self._pipeline.redactor, source, path)
 
     def open_file(self, start: Start) -> FileSink:
-        return FileParser(self._pipeline, start, self._layouts, self._zone)
+        return FileParser(self._pipeline, start, self._rules, self._zone)
 
     def import_file(self, file: BufferedIOBase, origin: str) -> list[str]:
         # The readers of documents are slow to import, and `ingest` needs none.

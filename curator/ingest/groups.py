@@ -1,12 +1,12 @@
 """Combines parts of many deliveries into one batch for the pipeline."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
-from curator.formats.logs.layouts import Layout
 from curator.formats.logs.parsed import Parsed
 from curator.formats.logs.parser import LineParser
+from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.logs.timestamps import TimeReader
 from curator.ingest.pipeline import BATCH_BYTES, BATCH_LINES, Batch, BatchSource, Counts
 from curator.ingest.redaction import Redactor
@@ -83,10 +83,10 @@ class Group:
     """
 
     def __init__(
-        self, logs: LogStore, layouts: Sequence[Layout], times: TimeReader, before: "Group | None"
+        self, logs: LogStore, rules: ReadingRules, times: TimeReader, before: "Group | None"
     ) -> None:
-        self._logs, self._layouts, self._times = logs, layouts, times
-        self._parser = LineParser(layouts, times)
+        self._logs, self._rules, self._times = logs, rules, times
+        self._parser = LineParser(rules, times)
         self._inherited: dict[str, Stream] = before._streams if before else {}
         self._streams: dict[str, Stream] = {}
         self._by_sender: dict[Sender, Stream] = {}
@@ -171,6 +171,6 @@ class Group:
     def _stream(self, key: str, sender: Sender | None = None) -> Stream:
         if key not in self._streams:
             self._streams[key] = self._inherited.get(key) or Stream(
-                self._logs, key, LineParser(self._layouts, self._times), sender
+                self._logs, key, LineParser(self._rules, self._times), sender
             )
         return self._streams[key]

@@ -2,14 +2,14 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import partial
 
-from curator.formats.logs.layouts import Layout
+from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.logs.timestamps import TimeReader
 from curator.ingest.groups import Group, Part
 from curator.ingest.pipeline import Counts, Pipeline
@@ -71,12 +71,12 @@ class Intake:
     def __init__(
         self,
         pipeline: Pipeline,
-        layouts: Sequence[Layout],
+        rules: ReadingRules,
         zone: tzinfo | None,
         on_outcome: Callable[[Outcome], None],
     ) -> None:
         self._pipeline, self._logs = pipeline, pipeline.database.logs
-        self._layouts, self._times = layouts, TimeReader(zone)
+        self._rules, self._times = rules, TimeReader(zone)
         self._on_outcome = on_outcome
         self._jobs: dict[int, _Job] = {}
         self._unread: deque[_Job] = deque()
@@ -117,7 +117,7 @@ class Intake:
             self.warn_of(database.warnings() + clock_warnings())
             database.graph.add([])  # Try a write, since a store that is full still answers reads.
             if keys := self._logs.due_states(STREAM, now(), _TIMED_OUT_AT_ONCE):
-                group = Group(self._logs, self._layouts, self._times, None)
+                group = Group(self._logs, self._rules, self._times, None)
                 for key in keys:
                     group.time_out(key)
                 self._pipeline.submit(group.batch(self._pipeline.redactor))
@@ -150,7 +150,7 @@ class Intake:
 
     def _submit_group(self) -> None:
         is_alone = self._unread[0].is_suspect
-        group = Group(self._logs, self._layouts, self._times, self._in_flight)
+        group = Group(self._logs, self._rules, self._times, self._in_flight)
         parts: list[tuple[_Job, Part]] = []
         while self._unread and group.has_room(self._unread[0].left) and not (is_alone and parts):
             if self._unread[0].source.is_upload:
@@ -177,7 +177,7 @@ class Intake:
         self._flush()
         job, before = self._unread.popleft(), copy(self._pipeline.counts)
         try:
-            reply: UploadReply = job.source.read(self._pipeline, job.delivery.data, self._layouts)
+            reply: UploadReply = job.source.read(self._pipeline, job.delivery.data, self._rules)
         except BadInput as error:
             self._pipeline.drop()
             reply = UploadReply(failure=str(error))

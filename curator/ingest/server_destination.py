@@ -4,13 +4,13 @@ import gzip
 import secrets
 import socket
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from io import BufferedIOBase
 
 import msgspec
 
-from curator.formats.logs.layouts import Layout
+from curator.formats.logs.reading_rules import ReadingRules
 from curator.ingest.destination import Destination
 from curator.ingest.files.parts import FilePart, FileSink, Start
 from curator.ingest.files.positions import KnownPositions
@@ -37,10 +37,10 @@ _PIECE_BYTES = 4 << 20
 
 class ServerDestination(Destination):
     def __init__(
-        self, url: str, token: str | None, layouts: Sequence[Layout], zone: str, redacts: bool
+        self, url: str, token: str | None, rules: ReadingRules, zone: str, redacts: bool
     ) -> None:
         self._server = ServerConnection(url, WRITE_TOKEN, token)
-        self._layouts, self._zone, self._redacts = list(layouts), zone, redacts
+        self._rules, self._zone, self._redacts = rules, zone, redacts
         self.counts = Counts()
 
     def known_positions(self, source: str, path: str | None) -> KnownPositions:
@@ -57,7 +57,7 @@ class ServerDestination(Destination):
         return [note for upload in uploads for note in self._upload("document", upload).notes]
 
     def send_part(self, start: Start, part: FilePart) -> UploadReply:
-        upload = FileUpload(start, part, self._layouts, self._zone, self._redacts)
+        upload = FileUpload(start, part, self._rules, self._zone, self._redacts)
         return self._upload("file", upload)
 
     def __exit__(self, *_: object) -> None:

@@ -9,6 +9,7 @@ from curator import Graph
 from curator.analysis.checks.rules import read_rules
 from curator.formats import documents
 from curator.formats.logs.parser import LineParser
+from curator.formats.logs.reading_rules import NO_RULES
 from curator.formats.logs.timestamps import TimeReader
 from curator.formats.openlineage.events import kept_events
 from curator.ingest.assembly.assembler import Assembler, AssemblyProgress
@@ -42,7 +43,7 @@ def layouts(data):
     lines, results = LineSplitter().split(data + b"\n"), []
     for in_runs in (True, False):
         assembler = Assembler(
-            LineParser([], TimeReader(UTC, 2 * 10**15)), "o", "s", AssemblyProgress()
+            LineParser(NO_RULES, TimeReader(UTC, 2 * 10**15)), "o", "s", AssemblyProgress()
         )
         if in_runs:
             assembler.add_lines(lines)
@@ -138,7 +139,7 @@ def _pipeline():
 def _deliver(delivery):
     """Whatever it holds, it commits, and its events can be shown."""
     outcomes, logs = [], _pipeline().database.logs
-    before, intake = logs.last_id(), Intake(_pipeline(), [], UTC, outcomes.append)
+    before, intake = logs.last_id(), Intake(_pipeline(), NO_RULES, UTC, outcomes.append)
     intake.add(0, delivery)
     while intake.is_busy:
         intake.work()

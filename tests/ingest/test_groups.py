@@ -6,6 +6,7 @@ import pytest
 
 from curator.formats.logs.layouts import built_in_layouts
 from curator.formats.logs.parser import LineParser
+from curator.formats.logs.reading_rules import NO_RULES
 from curator.formats.logs.timestamps import TimeReader
 from curator.ingest.groups import Group
 from curator.ingest.pipeline import BATCH_BYTES
@@ -28,7 +29,7 @@ WRAPPERS = [
 
 
 def group_of(db):
-    return Group(db.logs, [], TimeReader(UTC, 2 * 10**15), None)
+    return Group(db.logs, NO_RULES, TimeReader(UTC, 2 * 10**15), None)
 
 
 def delivery_of(items):

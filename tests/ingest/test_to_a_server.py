@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from curator.formats.logs.reading_rules import NO_RULES
 from curator.ingest import server_destination
 from curator.ingest.destination import StoreDestination
 from curator.ingest.files import reader
@@ -70,14 +71,16 @@ def test_a_part_whose_answer_was_lost_is_not_doubled(server, monkeypatch):
 
     monkeypatch.setattr(ServerDestination, "send_part", twice)
     Path("app.log").write_bytes(LOG)
-    report = ingest(ServerDestination(server.url, None, [], "UTC", False), find_inputs(["app.log"]))
+    report = ingest(
+        ServerDestination(server.url, None, NO_RULES, "UTC", False), find_inputs(["app.log"])
+    )
     assert (report.failures, len(server.events())) == ([], 4)
 
 
 def test_following_outlasts_the_server(server):
     warnings, log = [], Path("app.log")
     log.write_bytes(LOG[:100])
-    destination = ServerDestination(server.url, None, [], "UTC", False)
+    destination = ServerDestination(server.url, None, NO_RULES, "UTC", False)
     with Follower(destination, ["app.log"], warnings.append) as follower:
         follower.poll()
         server.kill()

@@ -2,6 +2,7 @@
 
 import pytest
 
+from curator.formats.logs.reading_rules import NO_RULES
 from curator.ingest import streams
 from curator.ingest.groups import Group
 from curator.ingest.intake import Intake
@@ -75,7 +76,7 @@ def test_a_fault_on_one_delivery_does_not_hold_up_the_others(db, monkeypatch):
 def test_a_large_delivery_takes_turns_with_other_connections(db):
     outcomes = []
     with Pipeline(db) as pipeline:
-        intake = Intake(pipeline, [], None, outcomes.append)
+        intake = Intake(pipeline, NO_RULES, None, outcomes.append)
         intake.add(0, Delivery("http", ndjson(["x"] * 50_000), "large", "peer", "one"))
         intake.add(1, Delivery("http", ndjson(["y"]), "next", "peer", "one"))
         intake.add(2, Delivery("http", ndjson(["z"]), "small", "peer", "another"))

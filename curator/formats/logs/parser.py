@@ -9,6 +9,7 @@ from curator.formats.logs.leading_words import after_word, leading_words
 from curator.formats.logs.levels import level_of_priority, level_of_status, level_of_word
 from curator.formats.logs.logfmt import read_logfmt
 from curator.formats.logs.parsed import SYSLOG_STREAM, Form, Parsed
+from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.logs.runs import read_run
 from curator.formats.logs.structured import read_json_record, read_record
 from curator.formats.logs.timestamps import TimeReader, has_zone
@@ -27,8 +28,8 @@ _FORMS = {form.value: form for form in Form}
 
 
 class LineParser:
-    def __init__(self, own_layouts: Sequence[Layout], times: TimeReader) -> None:
-        self._own_layouts = own_layouts
+    def __init__(self, rules: ReadingRules, times: TimeReader) -> None:
+        self.rules, self._own_layouts = rules, rules.layouts
         self.times = times
         # The leading word of the last line that had a known layout after it.
         self.word: str | None = None

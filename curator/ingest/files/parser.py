@@ -1,15 +1,14 @@
 """Turns the parts of one file into batches of events, each with the file's receipt."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 
 import msgspec
 
-from curator.formats.logs.layouts import Layout
 from curator.formats.logs.leading_words import service_of_file
 from curator.formats.logs.parser import LineParser
+from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.logs.timestamps import TimeReader
 from curator.ingest.assembly.assembler import Assembler, AssemblyProgress, Taken
 from curator.ingest.assembly.clock import Clock
@@ -60,7 +59,7 @@ class _FileCommit(BatchSource):
 
 class FileParser:
     def __init__(
-        self, pipeline: Pipeline, start: Start, layouts: Sequence[Layout], zone: tzinfo | None
+        self, pipeline: Pipeline, start: Start, rules: ReadingRules, zone: tzinfo | None
     ) -> None:
         self._pipeline, self._is_pipe, self._is_here = pipeline, start.is_pipe, not start.machine
         logs, path = pipeline.database.logs, start.path
@@ -71,7 +70,7 @@ class FileParser:
         self._kept_path = pipeline.redactor.id(path) if path and pipeline.redactor else path
         self._service = _service_of(path) if path and not start.is_pipe else None
         self._times = TimeReader(zone, start.written)
-        self._parser = LineParser(layouts, self._times)
+        self._parser = LineParser(rules, self._times)
         self._clock = Clock(start.written, position.last_time)
         self._last_line, self._edit = position.last_line, position.edit
         self._replaced: list[int] = []

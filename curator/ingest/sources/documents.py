@@ -2,14 +2,13 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from io import BufferedIOBase, BytesIO, UnsupportedOperation
 
 from curator.formats import documents
 from curator.formats.documents import FORMAT_FIELD, OPENLINEAGE, MissingExtra
-from curator.formats.logs.layouts import Layout
+from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.openlineage.events import kept_events
 from curator.ingest.batch_provenance import Reading, read_statements
 from curator.ingest.pipeline import BATCH_BYTES, Batch, BatchSource, Pipeline
@@ -37,7 +36,7 @@ class _Receipts(BatchSource):
             transaction.keep_receipt(receipt)
 
 
-def commit(pipeline: Pipeline, data: bytes, _layouts: Sequence[Layout]) -> UploadReply:
+def commit(pipeline: Pipeline, data: bytes, _rules: ReadingRules) -> UploadReply:
     """Import what `curator import` has sent to a server."""
     upload = decoded_upload(pipeline, data, DocumentUpload)
     if pipeline.keys and pipeline.keys.is_required:

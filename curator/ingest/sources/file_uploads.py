@@ -5,14 +5,13 @@ parses, checks signatures and redacts. It keeps nothing between parts but the fi
 """
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
 import msgspec
 
-from curator.formats.logs.layouts import Layout
+from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.typed_times import read_zone
 from curator.ingest.files.parser import FileParser
 from curator.ingest.files.positions import KnownPositions, known_positions
@@ -52,14 +51,14 @@ class StoredPositions:
         return known
 
 
-def commit(pipeline: Pipeline, data: bytes, layouts: Sequence[Layout]) -> UploadReply:
+def commit(pipeline: Pipeline, data: bytes, rules: ReadingRules) -> UploadReply:
     """Parse and commit one part of a file that `curator ingest` has sent to a server."""
     upload = decoded_upload(pipeline, data, FileUpload)
     start = upload.start
     _check_sources(start.source or "", *(start.receipt or ())[:1])
-    own = [layout.checked() for layout in upload.layouts]
+    own = upload.rules.checked()
     with suppress(DuplicateReceipt):
-        parser = FileParser(pipeline, start, [*own, *layouts], read_zone(upload.zone))
+        parser = FileParser(pipeline, start, own.before(rules), read_zone(upload.zone))
         parser.write(upload.part)
         unread_times = parser.flush()
         start.may_be_edited = parser.may_be_edited

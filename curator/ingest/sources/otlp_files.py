@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from io import BufferedIOBase, BytesIO
 from itertools import chain
 
+from curator.formats.logs.reading_rules import NO_RULES
 from curator.ingest.intake import Intake, Outcome
 from curator.ingest.pipeline import BATCH_BYTES, Pipeline
 from curator.ingest.sources.deliveries import Delivery, receipt_for
@@ -22,7 +23,7 @@ def import_otlp(pipeline: Pipeline, start: bytes, file: BufferedIOBase, path: st
     `start` is the beginning of the file, which has been read already.
     """
     outcomes: list[Outcome] = []
-    intake = Intake(pipeline, [], None, outcomes.append)
+    intake = Intake(pipeline, NO_RULES, None, outcomes.append)
     seen, waiting, metrics = set[str](), 0, 0
     for number, data in enumerate(_requests(start, file)):
         if _is_metrics(data):

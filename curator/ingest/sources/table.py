@@ -21,7 +21,7 @@ class Source:
     # The same data may come again at any time, so its receipts never expire.
     keeps_receipts: bool = False
     # The function commits a delivery by itself. It takes the pipeline, the data and the server's
-    # layouts, and returns the reply for the sender.
+    # reading rules, and returns the reply for the sender.
     is_upload: bool = False
 
     @cached_property

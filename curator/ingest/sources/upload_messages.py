@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from curator.formats.logs.layouts import Layout
+from curator.formats.logs.reading_rules import ReadingRules
 from curator.ingest.files.parts import FilePart, Start
 from curator.ingest.pipeline import Counts
 
@@ -20,8 +20,8 @@ class PositionsQuery:
 class FileUpload:
     start: Start
     part: FilePart
-    # The server tries the sender's layouts before its own. Times with no zone are the sender's.
-    layouts: list[Layout]
+    # The server tries the sender's rules before its own. Times with no zone are the sender's.
+    rules: ReadingRules
     zone: str
     # The sender's settings redact, so a server that does not must refuse.
     redacts: bool

@@ -1,11 +1,10 @@
 """What the server and its writer process tell each other, besides deliveries and outcomes."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 
-from curator.formats.logs.layouts import Layout
+from curator.formats.logs.reading_rules import ReadingRules
 from curator.ingest.named_logs import NamedLogs
 from curator.ingest.pipeline import Batch, Counts
 from curator.maintenance.policies import UpkeepSettings
@@ -18,7 +17,7 @@ from curator.model.times import SECOND, now
 class Setup:
     db: str
     graph: str | None
-    layouts: Sequence[Layout]
+    reading_rules: ReadingRules
     zone: tzinfo | None
     keys: Keys | None
     logs: NamedLogs

@@ -45,7 +45,7 @@ class _Loop:
     def _commit_all(self, database: Database, setup: Setup) -> bool:
         with Pipeline(database, setup.keys, setup.logs, self._committed) as pipeline:
             pipeline.warm_up()
-            intake = Intake(pipeline, setup.layouts, setup.zone, self._send)
+            intake = Intake(pipeline, setup.reading_rules, setup.zone, self._send)
             with suppress(CuratorError):  # The first `tidy` reports the error.
                 intake.warn_of(database.warnings())
             self._send(Health(None))
