@@ -20,9 +20,11 @@ from hypothesis import strategies as st
 
 from curator import Entity
 from curator.emit.safe_records import with_short_values, without_credentials
+from curator.model.file_reading import SQLITE_MAGIC
 from curator.model.statistics import sqlite, text_files
 from curator.model.statistics.files import statistics_of
 from curator.model.statistics.tables import Column, tables_in
+from tests.support import run_python
 
 ORDERS = "id,region,amount\n1,north,2.5\n2,,3\n3,south,NA\n"
 COLUMNS = [Column("id", "number", 0), Column("region", "text", 1), Column("amount", "number", 1)]
@@ -202,7 +204,7 @@ def test_a_temporary_file_is_read_by_its_final_name():
 def test_other_files_have_none():
     os.mkfifo("pipe.csv")
     Path("folder.csv").mkdir()
-    Path("damaged.db").write_bytes(sqlite.SQLITE_MAGIC + b"\xff" * 5000)
+    Path("damaged.db").write_bytes(SQLITE_MAGIC + b"\xff" * 5000)
     Path("binary.csv").write_bytes(bytes(range(256)))
     Path("array.jsonl").write_text(json.dumps([{"a": 1, "b": 2}] * 3, indent=1))
     names = "array.jsonl", "pipe.csv", "folder.csv", "damaged.db", "binary.csv", "absent.csv"
@@ -254,37 +256,29 @@ def test_sqlite_tables_are_read_without_a_trace():
     assert (Path("odd ?#%.db").read_bytes(), os.listdir()) == before
 
 
-def test_commits_in_the_write_ahead_log_count_and_the_writer_goes_on():
-    statements = "PRAGMA journal_mode = WAL", "CREATE TABLE t (a)", "INSERT INTO t VALUES (1)"
-    with database("w.db", *statements) as writer:
-        writer.execute("BEGIN IMMEDIATE")
-        writer.execute("INSERT INTO t VALUES (2)")
-        assert tables("w.db")["t"].rows == 1
-        writer.execute("COMMIT")
-        assert tables("w.db")["t"].rows == 2
-    assert os.listdir() == ["w.db"]
+def test_commits_in_the_write_ahead_log_count():
+    script = "PRAGMA journal_mode = WAL; CREATE TABLE t (a); INSERT INTO t VALUES (1); BEGIN;"
+    script += "INSERT INTO t VALUES (2)"
+    writer = f"(db := sqlite3.connect('w.db')).executescript({script!r})"
+    run_python(f"import os, sqlite3; {writer}; os._exit(0)")
+    before = sorted(os.listdir())
+    assert (tables("w.db")["t"].rows, "w.db-wal" in before) == (1, True)
+    assert sorted(os.listdir()) == before
 
 
-def test_a_database_in_the_middle_of_a_write_has_none():
-    with database("w.db", "CREATE TABLE t (a)", "PRAGMA cache_size = 1") as writer:
-        writer.execute("BEGIN")
-        writer.execute(f"{numbers(20_000)} INSERT INTO t SELECT i FROM n")
+def test_a_database_that_this_process_has_open_is_left_alone():
+    with database("w.db", "CREATE TABLE t (a)"):
         assert statistics_of("w.db") == {}
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="It needs /proc.")
-def test_a_deleted_database_is_read_through_its_descriptor():
-    with database("w.db", "CREATE TABLE t (a)", "INSERT INTO t VALUES (1)"), open("w.db") as file:
-        os.remove("w.db")
-        assert tables(f"/proc/self/fd/{file.fileno()}", "w.db")["t"].rows == 1
+    assert tables("w.db")["t"].rows == 0
 
 
 def test_a_huge_table_is_sampled_and_estimated(monkeypatch):
     rows = f"{numbers(100_000)} INSERT INTO t SELECT 'x', iif(i > 90000, NULL, i) FROM n"
     with database("w.db", "CREATE TABLE t (rowid, amount)", rows):
-        counted = tables("w.db")["t"]
-        monkeypatch.setattr(sqlite, "_COUNTED_BYTES", 1000)
-        estimated = tables("w.db")["t"]
+        pass
+    counted = tables("w.db")["t"]
+    monkeypatch.setattr(sqlite, "_COUNTED_BYTES", 1000)
+    estimated = tables("w.db")["t"]
     assert (counted.rows, counted.estimated, bool(counted.sampled)) == (100_000, False, True)
     assert counted.columns[1].nulls == pytest.approx(10_000, rel=0.3)
     assert (estimated.rows, estimated.estimated) == (100_000, True)
