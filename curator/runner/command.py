@@ -20,7 +20,9 @@ from curator.runner.named_files import NamedFiles
 from curator.runner.outcomes import exit_status_of, failure_of
 from curator.runner.process import wait_for
 from curator.runner.stderr import OutputLine, StderrPipe
-from curator.runner.watch.command_lines import name_of, shown_command
+from curator.runner.watch.command_lines import name_of
+from curator.runner.watch.proc import own_environment
+from curator.runner.watch.shown_commands import shown_command
 from curator.runner.watch.watcher import Watcher
 
 # These are the exit statuses that a shell gives.
@@ -45,7 +47,7 @@ def run(
     """Run the command as a step. If it `watches`, the programs that it starts are steps too."""
     prov = ProvenanceLogger(log.carrier(), service=log.service, key=key, runtime=False)
     if watches:
-        name, shown = name or name_of(command), shown_command(command, os.environ)
+        name, shown = name or name_of(command), shown_command(command, os.environ, None)
     else:
         name, shown = name or Path(command[0]).name, shlex.join(masked_arguments(command))
     step = prov.activity(name, used=named.inputs(), attributes={COMMAND: shown}).start()
@@ -64,7 +66,7 @@ def _run_inside(step: Step, command: Sequence[str], log: RunLog, watcher: Watche
     def write(line: OutputLine) -> None:
         log.write_output(watcher.author_of(line) if watcher else step.id, line.text)
 
-    environment = os.environ | {PARENT_VARIABLE: step._as_parent()}
+    environment = own_environment() | {PARENT_VARIABLE: step._as_parent()}
     with closing(StderrPipe(log.copy, write)) as stderr, selectors.DefaultSelector() as readers:
         readers.register(stderr.reader, selectors.EVENT_READ, stderr.read)
         arguments, descriptor = command, stderr.writer

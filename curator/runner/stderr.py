@@ -2,7 +2,9 @@
 
 import os
 import re
+import stat
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from curator.model.limits import MAX_EVENT_BYTES
@@ -50,8 +52,20 @@ class StderrPipe:
         self.read()
         self._on_bytes(self._unshown)
         self._on_line(_parsed(self._unfinished))
-        os.close(self.reader)
         os.close(self.writer)
+        with suppress(OSError):
+            self._hand_over()
+        os.close(self.reader)
+
+    def _hand_over(self) -> None:
+        """Leave a reader for the processes that outlive the command, or a write would kill them."""
+        # Whoever reads Curator's own stderr through a pipe must not be kept waiting for those.
+        is_lasting = os.isatty(2) or stat.S_ISREG(os.fstat(2).st_mode)
+        os.set_blocking(self.reader, True)
+        with open(os.devnull, "wb") as nowhere:
+            sources = self.reader, 2 if is_lasting else nowhere.fileno(), nowhere.fileno()
+            copies = [(os.POSIX_SPAWN_DUP2, source, at) for at, source in enumerate(sources)]
+            os.posix_spawn("/bin/cat", ["cat"], {}, file_actions=copies, setsid=True)
 
     def _show(self, block: bytes) -> None:
         data = _TAG.sub(b"", self._unshown + block)

@@ -116,7 +116,7 @@ def test_caches_locks_logs_and_the_installation_are_not_data():
     write(
         helper_py="",
         job_py="import helper, json, logging, os, ssl, zoneinfo\n"
-        "logging.basicConfig(filename='story.txt', filemode='w', format='%(name)s: %(message)s')\n"
+        "logging.basicConfig(filename='story.txt', filemode='w', format='%(levelname)s: %(msg)s')\n"
         "logging.warning('hello'); zoneinfo.ZoneInfo('Europe/Oslo'); os.mkdir('.cache')\n"
         "for name in 'job.lock', '.cache/rates.csv', 'out.txt': open(name, 'w').write('x')\n"
         "open('job.log', 'a').write('done\\n')",
@@ -167,3 +167,37 @@ def test_a_path_through_a_symbolic_link_finds_its_file(cli):
     Path("data").symlink_to("disk")
     watch("date > data/now.txt")
     assert "date" in upstream(cli, "data/now.txt")
+
+
+def test_a_quick_rename_and_a_short_thread_are_not_missed():
+    write(
+        a_txt="a",
+        job_py="import threading\nfor n in range(20):\n"
+        "    threading.Thread(target=lambda n=n: open(f'{n}.out', 'w').close()).start()",
+    )
+    seen = watch("for n in $(seq 20); do cp a.txt t; mv t $n.csv; done; python job.py; true")
+    assert seen.files()[:-1] == [f"a.txt > cp > {n}.csv" for n in range(1, 21)]
+    assert len(seen.outputs(seen.step("job.py"))) == 20
+
+
+def test_data_with_log_in_its_name_is_data_and_is_not_copied():
+    write(
+        a_txt="ann@example.org\n",
+        job_py="for name in 'call_log.jsonl', 'log_summary.json':\n"
+        "    open(name, 'a').write(open('a.txt').read())",
+    )
+    seen = watch("python job.py; sort a.txt > both.txt 2>&1")
+    expected = ["a.txt > job.py > call_log.jsonl log_summary.json", "a.txt > sort > both.txt"]
+    assert (seen.files(), "ann@" in seen.text) == (expected, False)
+
+
+def test_programs_that_write_to_one_file_at_once_are_all_upstream(cli):
+    write(a_txt="a\n", b_txt="b\n", copy_sh='cat "$1"; sleep 0.3')
+    watch("echo a.txt b.txt | xargs -n1 -P2 sh copy.sh > all.txt")
+    assert upstream(cli, "all.txt") >= {"a.txt", "b.txt"}
+
+
+def test_a_script_that_the_command_has_made_comes_from_its_source(cli):
+    write(source_txt="date > now.txt")
+    watch("cp source.txt made.sh; sh made.sh; true")
+    assert "source.txt" in upstream(cli, "now.txt")

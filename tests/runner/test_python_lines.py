@@ -73,12 +73,16 @@ def test_why_names_the_log_file_that_it_has_not_been_given(cli):
 def test_a_log_of_data_stays_as_it_is_and_text_cannot_forge_a_link(cli):
     write(
         job_py=f"import logging\n{SET_UPS['file']}\naudit = logging.getLogger('audit')\n"
-        "audit.addHandler(logging.FileHandler('audit.csv')); audit.warning('7,[prov=other]')"
+        "audit.addHandler(logging.FileHandler('audit.csv')); "
+        "audit.addHandler(table := logging.FileHandler('events.dat'))\n"
+        "table.setFormatter(logging.Formatter('%(name)s|%(message)s'))\n"
+        "audit.warning('7,[prov=other]')"
     )
     seen = watch("python", "job.py")
     assert Path("audit.csv").read_text() == "7,[prov=other]\n"
     assert Path("job.log").read_text().endswith(f"7,[prov%3Dother] [prov={seen.steps[0].id}]\n")
-    assert seen.files() == ["> job.py > audit.csv"]
+    assert Path("events.dat").read_text() == "audit|7,[prov=other]\n"
+    assert seen.files() == ["> job.py > audit.csv events.dat"]
 
 
 def test_a_programs_own_activities_nest_under_its_process(cli):

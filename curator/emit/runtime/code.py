@@ -7,6 +7,9 @@ import zipfile
 from contextlib import suppress
 from typing import BinaryIO, NamedTuple
 
+from curator.emit.runtime.environment import keyed_digest
+from curator.model.file_roles import may_be_secret
+
 _DIGEST_LENGTH = 10
 # Words are taken from this many bytes at most. The digest covers the whole file.
 _MOST_BYTES = 2 << 20
@@ -34,7 +37,9 @@ def read_source(path: str | os.PathLike[str]) -> SourceFile:
             file.seek(0)
         start = file.read(_MOST_BYTES)
         digest = hashlib.file_digest(file, lambda: hashlib.sha256(start))
-    return SourceFile(path, digest.hexdigest()[:_DIGEST_LENGTH], words_in(start))
+    # Anyone could try passwords against a plain hash of a file such as `secrets.sh`.
+    shown = keyed_digest(digest.digest()) if may_be_secret(path) else digest.hexdigest()
+    return SourceFile(path, shown[:_DIGEST_LENGTH], words_in(start))
 
 
 def source_path(path: str) -> str:

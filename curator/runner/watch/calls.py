@@ -56,7 +56,7 @@ _split = re.compile(r"(?:\[pid +(\d+)\] )?(<\.\.\. \w+ resumed>)?(.*)").match
 _whole_call = re.compile(r"(\w+)\((.*)\) += \d+(?:<([^>]*)>(\(deleted\))?)?$").match
 _exit = re.compile(r"\+\+\+ (?:exited with (\d+)|killed by (\w+))").match
 # With -xx, a path is all escapes. It may follow the descriptor of the folder that it starts from.
-_paths = re.compile(r'(?:\d+<([^>]*)>, )?"([^"]*)"').findall
+_paths = re.compile(r'(?:<([^>]*)>, )?"([^"]*)"').findall
 _descriptor_emptied = re.compile(r"\d+<([^>]*)>, 0$").match
 _flag_names = re.compile(r"\bO_[A-Z]+").findall
 _is_no_file = re.compile(r"O_DIRECTORY|O_PATH|O_TMPFILE").search

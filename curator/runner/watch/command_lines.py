@@ -1,13 +1,10 @@
-"""What a command line says: which script it runs, and how it can be shown safely."""
+"""Which interpreter and which script a command line runs."""
 
 import os
 import re
-import shlex
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
-
-from curator.emit.runtime.environment import is_setting, keyed_digest
-from curator.model.text.credentials import masked_arguments
 
 
 class Interpreter(NamedTuple):
@@ -50,14 +47,14 @@ _INTERPRETERS = (
     Interpreter("julia", r"\.jl", "-t -p", "-e"),
     Interpreter(r"[gmn]?awk", r"\.awk", "-F -v", "", "-f", takes_script=False),
 )
-_MOST_LETTERS = 2000
-# A shorter value is as likely to be in a command by chance.
-_TELLING_VALUE = 3
-_assignment = re.compile(r"""(?<![\w$./-])([A-Z_][A-Z0-9_]*)=("[^"]*"|'[^']*'|[^\s;&|]+)""")
 
 
 def interpreter_of(arguments: Sequence[str]) -> Interpreter | None:
-    program = os.path.basename(arguments[0])
+    return _interpreter_called(os.path.basename(arguments[0]))
+
+
+@lru_cache(maxsize=256)
+def _interpreter_called(program: str) -> Interpreter | None:
     return next((each for each in _INTERPRETERS if re.fullmatch(each.names, program)), None)
 
 
@@ -85,37 +82,3 @@ def script_of(arguments: Sequence[str]) -> str | None:
 def name_of(arguments: Sequence[str]) -> str:
     """Return the name of a program's step: its script's, or else its own."""
     return os.path.basename((script_of(arguments) or arguments[0]).rstrip("/")) or arguments[0]
-
-
-def shown_command(
-    arguments: Sequence[str], environment: Mapping[str, str], mentioned: Collection[str] = ()
-) -> str:
-    """Return the command with no credential and no variable's value in it.
-
-    A shell has put the values of variables into the arguments, so their names are put back.
-    `mentioned` are the words of the scripts that started the command.
-    """
-    text = "\0".join(arguments)
-    names = {
-        value: name
-        for name, value in sorted(environment.items(), key=lambda item: item[0] in mentioned)
-        if value and value in text and is_setting(name)
-        if len(value) >= _TELLING_VALUE or name in mentioned
-    }
-    shown = [_without_assigned_values(word) for word in arguments]
-    if names:
-        values = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-        whole = re.compile(rf"(?<![\w.$\[])(?:{values})(?![\w\]]|\.\d)")
-        shown[1:] = [whole.sub(lambda found: f"${names[found[0]]}", word) for word in shown[1:]]
-    joined = shlex.join(masked_arguments(shown))
-    if len(joined) <= _MOST_LETTERS:
-        return joined
-    return f"{joined[:_MOST_LETTERS].rpartition(' ')[0]} ..."
-
-
-def _without_assigned_values(word: str) -> str:
-    """Put a keyed digest in place of each value in `NAME=value`, so that a change still shows."""
-    name, equals, value = word.partition("=")
-    if equals and re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-        return f"{name}=[{keyed_digest(word)}]" if value else word
-    return _assignment.sub(lambda found: f"{found[1]}=[{keyed_digest(found[0])}]", word)

@@ -125,6 +125,9 @@ class Files:
         made = (path for path, version in self._current.items() if version.maker)
         return [path for path in {*made, *self._claims} if path.startswith(f"{folder}/")]
 
+    def was_made(self, path: str) -> bool:
+        return path in self._claims or bool(path in self._current and self._current[path].maker)
+
     def has_claims(self, program: Program) -> bool:
         return bool(self._claimed.get(program))
 
@@ -170,8 +173,13 @@ class Files:
             return
         if base and not claim.is_log:
             _use(program, base)
+        # It cannot be told how much of the change came from others that are adding to the file.
+        for other, theirs in claims.items():
+            if theirs.appends and not theirs.is_log and other not in program.ancestors():
+                _use(program, Version(path, State(None, size), other))
         self._make(program, path, state).is_log = claim.is_log
-        claim.has_emptied = False
+        for each in claims.values():
+            each.has_emptied = False
 
     def _make(self, program: Program, path: str, state: State) -> Version:
         version = self._current[path] = Version(path, state, program)

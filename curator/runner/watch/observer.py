@@ -24,7 +24,6 @@ from curator.runner.watch.roles import Role, Roles, program_file
 from curator.runner.watch.steps import Steps
 
 _WRITING = os.O_WRONLY | os.O_RDWR
-_TABLES = (".csv", ".tsv", ".parquet", ".gz")
 
 
 class Observer:
@@ -77,7 +76,7 @@ class Observer:
         if os.path.isdir(new) and not os.path.islink(new):
             for path in self.files.known_in(old):
                 self.moved(program, path, new + path.removeprefix(old), is_link)
-        elif is_log(old) and is_log(new) and not new.endswith(_TABLES):
+        elif is_log(old) and is_log(new):
             return  # a log has been rotated
         elif self._roles.of(new, program) is Role.DATA and not os.path.islink(new):
             was_data = self._roles.of(old, program) is Role.DATA
@@ -142,11 +141,10 @@ class Observer:
                     self.files.forget_input(caller, path)
 
     def _take_output(self, program: Program, path: str, flags: int) -> None:
-        is_stderr = path == program.streams.get(2)
-        is_both = is_stderr and path == program.streams.get(1)
-        is_own_log = self._is_log(program, path, flags) or (
-            is_stderr and not (is_both and path.endswith(_TABLES))
-        )
+        # If stdout goes there too, as with `> out.txt 2>&1`, it may be the program's result.
+        is_stdout_too = path == program.streams.get(1)
+        is_for_errors = path == program.streams.get(2) and not is_stdout_too
+        is_own_log = is_for_errors or self._is_log(program, path, flags)
         if is_own_log:
             self.log_files.add(program, path, 0)
         self.files.inherit(program, path, is_own_log)
@@ -154,15 +152,16 @@ class Observer:
     def _is_log(self, program: Program, path: str, flags: int) -> bool:
         """Return whether it is the program's log. What `grep` filters into a new log is data."""
         writes_anew = not (flags & os.O_APPEND or program.interpreter or program.sources)
-        return path in program.log_files or (
-            is_log(path) and not (writes_anew or path.endswith(_TABLES))
-        )
+        return path in program.log_files or (is_log(path) and not writes_anew)
 
     def _load(self, program: Program, path: str) -> None:
         if path not in program.sources and os.path.isfile(path):
             with suppress(OSError):
                 program.sources[path] = _source(path, Stamp.of(os.stat(path)))
                 self._steps.nearest(program)
+            # A program that the command has just built comes from that build's inputs.
+            if self.files.was_made(path):
+                self.files.read(program, path)
 
     def _take_lines(self) -> None:
         """Give the lines so far to their steps, before the set of running programs changes."""

@@ -43,6 +43,16 @@ def parsed_environment(data: bytes) -> Mapping[str, str]:
     return {name: value for name, _, value in pairs}
 
 
+def own_environment() -> dict[str, str]:
+    """Return the environment without the locale that Python sets where there is none."""
+    found = dict(os.environ)
+    with suppress(OSError):
+        given = parsed_environment(_read(os.getpid(), "environ"))
+        found.pop("LC_CTYPE", None)
+        found |= {name: given[name] for name in given.keys() & {"LC_CTYPE"}}
+    return found
+
+
 def process_and_parent(thread: int) -> tuple[int, int]:
     if not (found := _family(_read(thread, "status"))):
         raise ProcessLookupError(thread)

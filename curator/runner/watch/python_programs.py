@@ -12,6 +12,8 @@ from curator.emit.runtime.process import WATCH_VARIABLE
 
 HOOK_FOLDER = os.path.join(os.path.dirname(os.path.realpath(__file__)), "hook")
 _BLOCK_BYTES = 1 << 16
+# A socket's whole path must fit in about 100 bytes.
+_LONGEST_FOLDER = 75
 
 
 class HookSocket:
@@ -20,7 +22,8 @@ class HookSocket:
     def __init__(self, readers: selectors.BaseSelector, answer: Callable[[list[str]], str]) -> None:
         self._readers, self._answer = readers, answer
         # Only this user can enter the folder.
-        self._folder = tempfile.TemporaryDirectory(prefix="curator-")
+        parent = "/tmp" if len(os.fsencode(tempfile.gettempdir())) > _LONGEST_FOLDER else None
+        self._folder = tempfile.TemporaryDirectory(prefix="curator-", dir=parent)
         self._path = os.path.join(self._folder.name, "hook")
         self._listener = socket.socket(socket.AF_UNIX)
         self._connections: set[socket.socket] = set()

@@ -52,7 +52,9 @@ class Roles:
             return Role.OTHER
         if self._is_own_installation(path, program):
             return Role.OTHER
-        return Role.CODE if is_the_program or _is_loaded(path, program) else Role.DATA
+        if is_the_program or _is_loaded(path, program):
+            return Role.CODE
+        return Role.OTHER if _is_in_a_cache(os.path.dirname(path)) else Role.DATA
 
     def _is_own_installation(self, path: str, program: Program) -> bool:
         """Return whether the file came with the program, which is `PREFIX/bin/PROGRAM`."""
@@ -92,3 +94,10 @@ def _is_in_an_environment(folder: str) -> bool:
     prefixes = (folder[: found.start()] for found in _environment_folder.finditer(f"{folder}/"))
     marks = (f"{prefix}/{mark}" for prefix in prefixes for mark in ("pyvenv.cfg", "conda-meta"))
     return any(map(os.path.exists, marks))
+
+
+@lru_cache(maxsize=4096)
+def _is_in_a_cache(folder: str) -> bool:
+    """Return whether a tool has tagged this folder, or one around it, as its cache."""
+    is_tagged = os.path.exists(os.path.join(folder, "CACHEDIR.TAG"))
+    return is_tagged or (folder != "/" and _is_in_a_cache(os.path.dirname(folder)))

@@ -17,12 +17,12 @@ from curator.model.prov.vertices import Activity, Entity, service_agent
 from curator.model.times import now, to_iso
 from curator.runner.log import RunLog
 from curator.runner.outcomes import exit_status_of, failure_of
-from curator.runner.watch.command_lines import shown_command
 from curator.runner.watch.files import Files
 from curator.runner.watch.pipes import Pipes
 from curator.runner.watch.programs import Program
 from curator.runner.watch.python_programs import without_hook
 from curator.runner.watch.roles import program_file
+from curator.runner.watch.shown_commands import command_of
 from curator.runner.watch.versions import Version
 
 # For these, a status of 1 is an answer: nothing matched, or the files differ.
@@ -42,6 +42,7 @@ class Steps:
         # The step that each written program is nested in.
         self._outer: dict[Program, Program | None] = {root: None}
         self._exited = {root}
+        self._commands: dict[Program, str] = {}
         self._found: set[Program] = set()
 
     def nearest(self, program: Program) -> Program:
@@ -90,6 +91,7 @@ class Steps:
         return program.is_step_by_now or program in self._found or program in self._outer
 
     def _write_start(self, step: Program) -> None:
+        self._commands[step] = command_of(step)
         outer, agent = self._outer[step], service_agent(self._log.service)
         attributes = {
             term.LABEL: step.name,
@@ -97,7 +99,7 @@ class Steps:
             term.SERVICE: self._log.service,
             term.HOST: self._log.host,
             term.PARENT: outer and outer.id,
-            term.COMMAND: _command_of(step),
+            term.COMMAND: self._commands[step],
         }
         records = Activity(step.id, attributes=attributes), agent, WasAssociatedWith(step.id, agent)
         self._write(records, step.started)
@@ -109,8 +111,9 @@ class Steps:
             packages = packages | {
                 os.path.basename(executable): str(state.version)[:_DIGEST_LETTERS]
             }
+        command = self._commands.pop(step, None) or command_of(step)
         environment = without_hook(step.launch.environment)
-        found = describe(list(step.sources.values()), packages, environment, _command_of(step))
+        found = describe(list(step.sources.values()), packages, environment, command)
         return found | {term.LOG_FILE: sorted(step.log_files)}
 
     def _write(self, records: Iterable[Record], time: int) -> None:
@@ -140,13 +143,6 @@ def _file_records(step: Program, kept: set[Version], files: Files) -> Iterable[R
         if version in kept:
             time = min(version.made, step.ended or version.made)
             yield from (entity := described(version), WasGeneratedBy(entity, step.id, to_iso(time)))
-
-
-def _command_of(step: Program) -> str:
-    words = [source.words for outer in step.ancestors() for source in outer.sources.values()]
-    environment = without_hook(step.launch.environment)
-    mentioned = {name for name in environment if any(name in each for each in words)}
-    return shown_command(step.launch.arguments, environment, mentioned)
 
 
 def _exit_of(step: Program) -> Activity:

@@ -19,8 +19,9 @@ from pathlib import Path
 
 _OPENS = "?open,?creat,openat,?openat2"
 _MOVES = "?rename,?renameat,renameat2,?link,linkat,ftruncate"
-# These are traced only so that they wait for the report before them.
-_BARRIERS = "?unlink,unlinkat,truncate,chdir,fchdir"
+# These are traced only so that they wait for the report before them. Until that has been dealt
+# with, its file must stay as it is, and its thread must stay in /proc.
+_BARRIERS = "?unlink,unlinkat,truncate,chdir,fchdir,exit,exit_group"
 _OPTIONS = (
     # The command stays Curator's own child, and strace is out of reach of its signals.
     "-DDD",
@@ -33,14 +34,19 @@ _OPTIONS = (
 )
 # strace and the command begin with the same stderr, so this gives the command its own.
 _LAUNCHER = """
-import os, signal, sys
+import _signal as signal, errno, os, sys
 os.dup2(int(sys.argv[1]), 2)
 os.close(int(sys.argv[1]))
 for number in signal.SIGPIPE, signal.SIGXFSZ:
     signal.signal(number, signal.SIG_DFL)
+# Python may have added a locale to `os.environ`.
+with open("/proc/self/environ", "rb") as file:
+    given = dict(each.partition(b"=")[::2] for each in file.read().split(b"\\0") if each)
 try:
-    os.execvp(sys.argv[2], sys.argv[2:])
+    os.execvpe(sys.argv[2], sys.argv[2:], given)
 except OSError as error:
+    if error.errno == errno.ENOEXEC:
+        os.execve("/bin/sh", ["sh", *sys.argv[2:]], given)
     print(f"curator: cannot run {sys.argv[2]}: {error.strerror}", file=sys.stderr)
     sys.exit(126)
 """

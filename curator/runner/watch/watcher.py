@@ -48,7 +48,9 @@ class Watcher:
         """Add to the environment and the readers. Return the arguments to run, and their stderr."""
         if executable := shutil.which(self._command[0]):
             with self._guarded():
-                launch = proc.Launch(list(self._command), dict(os.environ), os.getcwd(), executable)
+                launch = proc.Launch(
+                    list(self._command), proc.own_environment(), os.getcwd(), executable
+                )
                 root = Program(launch, None, self._step.id)
                 self._steps = Steps(root, self._prov, self._log)
                 roles = Roles(launch.folder, self._log.paths())

@@ -87,7 +87,7 @@ class _Linker:
         place = self._place_of(handler) if isinstance(text, str) else _ELSEWHERE
         is_own = _LINK_FIELD in record.__dict__ or _is_provenance(record)
         is_file = os.path.isabs(place)
-        if is_file and not is_own and _is_bare(record, text):
+        if is_file and not is_own and _may_be_data(place, record, text):
             place, is_file = _DATA, False
         if is_file or place == _STDERR:
             self._report("logs", place if is_file else "")
@@ -161,11 +161,12 @@ def _is_provenance(record: LogRecord) -> bool:
     return record.name.rpartition(".")[2] == "prov" and str(record.msg).startswith(_MARKER)
 
 
-def _is_bare(record: LogRecord, text: Any) -> bool:
-    """Return whether the handler writes the message alone or as CSV, so that it may be data."""
-    message = record.message
-    is_row = text.endswith(f",{message}") and record.levelname not in text
-    return bool(is_row or text == message or text.startswith(f"{message}\n"))
+def _may_be_data(path: str, record: LogRecord, text: str) -> bool:
+    """Return whether a handler may be writing a table, which a link would spoil."""
+    header = text.partition(record.message)[0] if record.message in text[1:] else text
+    is_bare = text == record.message or text.startswith(f"{record.message}\n")
+    has_level = record.levelname.upper()[:4] in (text if text[:1] == "{" else header).upper()
+    return is_bare or path.endswith((".csv", ".tsv")) or not has_level
 
 
 def _curator_formats() -> bool:
