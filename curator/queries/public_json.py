@@ -7,7 +7,7 @@ from typing import Any, ClassVar, get_origin, get_type_hints
 from curator.analysis.explorer_links import link_to
 from curator.analysis.reply_fields import INTERNAL, Link, Time
 from curator.model.event import Event
-from curator.model.patterns import Pattern
+from curator.model.patterns.counting import Pattern
 from curator.model.prov.edges import Edge
 from curator.model.prov.vertices import Vertex
 from curator.model.times import to_iso

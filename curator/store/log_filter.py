@@ -7,7 +7,7 @@ from typing import Any
 from curator.model.errors import BadInput
 from curator.model.event import LEVEL_NUMBERS, LEVELS, Event, EventKind
 from curator.model.fields import field_text, field_texts
-from curator.model.text.templates import fits
+from curator.model.patterns.matching import Form, matches
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +84,7 @@ class LogFilter:
             return False
         if any(field_text(event.fields, name) != text for name, text in self.fields.items()):
             return False
-        if self.pattern is not None and (event.kind or not fits(event.template, self.pattern)):
+        if self.pattern is not None and (event.kind or not matches(Form.of(event), self.pattern)):
             return False
         wanted = (self.text or "").lower()
         return wanted in event.message.lower() or any(

@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from curator.model.event import Event
-from curator.model.patterns import Pattern
+from curator.model.patterns.counting import Patterns
 from curator.model.producers import Producer
 from curator.store.graph_store import Store
 from curator.store.log_filter import LogFilter
@@ -165,8 +165,11 @@ class EventReader(ABC):
         """Count the events of each level that are linked to each activity."""
 
     @abstractmethod
-    def patterns(self, where: LogFilter | None = None) -> list[Pattern]:
-        """Return the message patterns of the ordinary events, the commonest first."""
+    def patterns(self, where: LogFilter | None = None) -> Patterns:
+        """Return the message patterns of the ordinary events, the commonest first.
+
+        Each counts the events that `where` selects when it is also given that pattern.
+        """
 
     @abstractmethod
     def line_starts(self, activities: Collection[str], level: str | None) -> list[LineStart]:

@@ -3,7 +3,9 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from curator.analysis.trust.gaps import Gap, incompleteness
+from curator.store import Event
 from curator_viz.answers.parts import caveat_notes
+from tests.conformance.test_logs import append
 from tests.ingest.otlp.test_incidents import WINDOW, add_orders
 from tests.support import derivation, eventually, needs
 
@@ -80,6 +82,18 @@ def test_verify_is_offered_for_lost_lines_and_for_no_other_doubt():
         [Gap("p", "shop", None, 1, 2)], incompleteness([], truncated=True, pruned=True)
     )
     assert ["Verify" in str(each) for each in shown] == [True, False, False]
+
+
+def test_each_pattern_opens_the_lines_that_it_counts(visit, db, ui):
+    towns = "oslo", "lima", "riga", "failed"
+    texts = ["", "", '"GET /a/7 HTTP/1.1" 200 5', '"?" 400 5', *(f"sync of job {x}" for x in towns)]
+    append(db, *(Event(text, 1) for text in texts))
+    screen = visit(f"{ui}?view=patterns")
+    screen.sees("5 in 8 lines")
+    for at, lines in enumerate(["3 lines", "2 lines", "1 line", "1 line", "1 line"]):
+        screen.page.locator(".patterns a").nth(at).click()
+        expect(screen.page.locator("#log-count")).to_have_text(lines)
+        screen.page.go_back()
 
 
 def test_patterns_filter_the_archived_log(visit, demo, cli):

@@ -1,6 +1,6 @@
 import pytest
 
-from curator.model.text.templates import generalised, template_of
+from curator.model.text.templates import template_of
 
 
 @pytest.mark.parametrize(
@@ -18,11 +18,3 @@ from curator.model.text.templates import generalised, template_of
 )
 def test_what_varies_is_left_out(message, template):
     assert template_of(message) == template
-
-
-def test_a_word_that_takes_many_values_is_a_name():
-    towns = [f"no table for {town}" for town in ("oslo", "lima", "riga")]
-    others = ["cache hit", "cache miss", "cache full", "the disk is full", "the disk is slow"]
-    assert generalised(towns + others) == dict.fromkeys(towns, "no table for <_>") | {
-        text: text for text in others
-    }

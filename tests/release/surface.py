@@ -16,7 +16,7 @@ from curator.analysis.diff.answer import Diff
 from curator.analysis.impact import Impact
 from curator.analysis.why.answer import Why
 from curator.cli.app import make_app
-from curator.model.patterns import Pattern
+from curator.model.patterns.counting import Pattern
 from curator.queries.questions.lineage import LineageReply
 from curator.queries.questions.logs import EventsReply
 from curator.queries.questions.runs import RunsReply

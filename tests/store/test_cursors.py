@@ -14,6 +14,7 @@ from curator import CuratorError
 from curator.model.text.templates import hash_of, template_hashes, template_of, variables_of
 from curator.store import Event, LogFilter, connect
 from tests.conformance.test_logs import append
+from tests.conformance.test_patterns import random_events
 from tests.histories import add_week
 from tests.support import derivation, eventually
 
@@ -162,6 +163,18 @@ def test_a_stream_follows_a_lineage_as_it_grows(server):
         used = {"used": {"_:1": {"prov:activity": "job", "prov:entity": "b"}}}
         server.post(["@prov: " + json.dumps(used), "INFO:app:other", "INFO:app:ours [prov=job]"])
         assert next(messages)[2] == "ours"
+
+
+@pytest.mark.slow
+def test_every_front_end_lists_what_a_row_counts(server, cli, db):
+    append(db, *random_events(4, 60))
+    found = server.get("patterns", level="INFO")["patterns"]
+    assert found == cli.lines("logs", "--patterns", "--level=INFO")
+    assert "(empty)" in [each["template"] for each in found]
+    for each in found:
+        pattern = each["template"]
+        assert len(cli.messages("--level=INFO", f"--pattern={pattern}")) == each["count"]
+        assert len(server.get("events", level="INFO", pattern=pattern)["events"]) == each["count"]
 
 
 def test_patterns_count_what_their_filter_lists(server, cli, db):

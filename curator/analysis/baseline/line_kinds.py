@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from curator.model.text.templates import generalised, template_of
+from curator.model.patterns.grouping import group_templates
+from curator.model.patterns.outlines import without_dates
+from curator.model.text.templates import template_of
 
 # A place in the source, after the level of a header that is still part of the message.
 _site = re.compile(
@@ -13,6 +15,7 @@ _site = re.compile(
     r"(\b[A-Z]\w+(?:\.java)?[#:]\d{1,5}|\b\w+\.(?:py|go|rs|js|ts|rb|cc|cpp):\d{1,5})\b"
 ).match
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_VARIANTS = 3
 
 
 def kinds_of_lines(runs: Iterable[Iterable[str]]) -> dict[str, str]:
@@ -30,7 +33,7 @@ def kinds_of_lines(runs: Iterable[Iterable[str]]) -> dict[str, str]:
                 sites[text] = found[1]
                 passed[found[1]].add(run)
                 examples.setdefault(found[1], text)
-    patterns, of_site = generalised(set(templates.values())), _kinds_of_sites(passed, examples)
+    patterns, of_site = _kinds_of_templates(templates.values()), _kinds_of_sites(passed, examples)
     return {text: patterns[each] for text, each in templates.items()} | {
         text: of_site[site] for text, site in sites.items()
     }
@@ -45,6 +48,21 @@ def shape_of(text: str) -> str:
 def _template(shape: str) -> str | None:
     """Return None for a line that names its place in the source."""
     return None if _site(shape) else template_of(shape)
+
+
+def _kinds_of_templates(templates: Iterable[str]) -> dict[str, str]:
+    """Return each template's pattern, if enough others share it.
+
+    A line that has always said `source=live` and now says `source=cache` is a new kind of line.
+    """
+    kinds = {}
+    for pattern, members in group_templates(templates).items():
+        variants = {member: without_dates(member) for member in members}
+        distinct = len(set(variants.values()))
+        first = {variant: member for member, variant in reversed(variants.items())}
+        for member, variant in variants.items():
+            kinds[member] = pattern if distinct >= _VARIANTS else first[variant]
+    return kinds
 
 
 def _kinds_of_sites(passed: dict[str, set[int]], examples: dict[str, str]) -> dict[str, str]:

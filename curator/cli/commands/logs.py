@@ -111,12 +111,18 @@ def _print_patterns(session: QuerySession, request: PatternsRequest) -> None:
     if session.as_json:
         for pattern in reply.patterns:
             print_json(pattern.to_dict())
-        return
+    else:
+        _print_pattern_table(session, reply)
+    for remark in reply.remarks():
+        say(remark, "dim")
+
+
+def _print_pattern_table(session: QuerySession, reply: PatternsReply) -> None:
     for line in session.display(reply).patterns(reply.patterns):
         print(line)
     if not reply.total:
         say("No log event matches.", "dim")
-    elif reply.truncated:
+    elif len(reply.patterns) < reply.total:
         say(f"These are the commonest {len(reply.patterns):,} of {reply.total:,}.", "dim")
     _say_what_is_left_out(reply)
 

@@ -9,7 +9,7 @@ from curator.analysis.descriptions import Describer, failure_of, first_line, sta
 from curator.cli.output.terminal import paint
 from curator.model.event import Event
 from curator.model.fields import as_text
-from curator.model.patterns import Pattern
+from curator.model.patterns.counting import Pattern
 from curator.model.prov import vocabulary as term
 from curator.model.prov.vertices import Vertex
 

@@ -8,11 +8,12 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta
 
 from curator.analysis.advice import linking_advice
+from curator.analysis.descriptions import counted
 from curator.analysis.reply import Reply, Row
 from curator.analysis.reply_fields import Internal
 from curator.model.errors import NotFound
 from curator.model.event import Event
-from curator.model.patterns import Pattern
+from curator.model.patterns.counting import Pattern
 from curator.model.prov.vertices import Vertex
 from curator.queries.context import Context, StoreSetup
 from curator.queries.questions.lineage import NameChoice, name_choices
@@ -186,15 +187,27 @@ class NewEventsRequest(LogSelection[NewEventsReply], Sized):
 class PatternsReply(Reply):
     patterns: list[Pattern]
     truncated: bool
+    unlisted: Annotated[
+        int, Meta(description="Events in no pattern, where there are too many kinds to hold.")
+    ]
     total: Internal[int]
     is_folded: Internal[bool]
     advice: Internal[list[str]]
+
+    def remarks(self) -> list[str]:
+        if not self.unlisted:
+            return []
+        return [
+            f"There are too many kinds of line to hold, so {counted(self.unlisted, 'line')} "
+            "are in no pattern. Narrow the time or choose a service to see them."
+        ]
 
 
 class PatternsRequest(LogSelection[PatternsReply], Sized):
     """List the kinds of line among these events, the commonest first.
 
-    In a `template`, `<*>` is a variable, and `<_>` a word that varies.
+    In a `template`, `<*>` is a variable, `<_>` a word that varies, and `<...>` any text. Give it as
+    `pattern`, with the same filters, to list the events that it counts.
     """
 
     def answer(self, context: Context) -> PatternsReply:
@@ -202,7 +215,10 @@ class PatternsRequest(LogSelection[PatternsReply], Sized):
         found = context.logs.patterns(selected.where)
         page = found[: self.page_size]
         advice = advice_on(context, selected.where) if self.for_display and not found else []
-        return PatternsReply(page, len(page) < len(found), len(found), selected.is_folded, advice)
+        truncated = len(page) < len(found) or found.unlisted > 0
+        return PatternsReply(
+            page, truncated, found.unlisted, len(found), selected.is_folded, advice
+        )
 
 
 @dataclass

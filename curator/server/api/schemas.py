@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from curator.analysis.reply_fields import Link, Time
 from curator.model.event import Event, EventJson
-from curator.model.patterns import Pattern, PatternJson
+from curator.model.patterns.counting import Pattern, PatternJson
 from curator.model.prov.edges import Edge, EdgeJson
 from curator.model.prov.vertices import Vertex, VertexJson
 from curator.queries.public_json import public_fields

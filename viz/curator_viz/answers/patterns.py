@@ -5,8 +5,9 @@ from typing import Any
 from dash import html
 
 from curator.analysis.descriptions import Describer, counted, first_line
-from curator.model.patterns import Pattern
-from curator.model.text.templates import VARIABLE, WORD
+from curator.model.patterns.counting import Pattern
+from curator.model.patterns.wildcards import ANY_TEXT, ANY_WORD, EXCEPT, REQUESTS
+from curator.model.text.templates import VARIABLE
 from curator.queries.questions.logs import PatternsRequest
 from curator_viz.address import Address
 from curator_viz.answers import parts
@@ -22,7 +23,8 @@ _ORDERS = {"rarest": lambda pattern: pattern.count, "newest": lambda pattern: -p
 
 def patterns_page(explorer: Explorer, here: Address, words: Describer) -> list[Any]:
     lines = here.only(*_SUBJECT, *FILTERS).changed(view="logs", pattern=None, prov=None)
-    found = explorer.ask(PatternsRequest(**selection_in(lines))).patterns
+    reply = explorer.ask(PatternsRequest(**selection_in(lines)))
+    found = reply.patterns
     if order := here.get("sort") and here.choice("sort", *_ORDERS):
         found.sort(key=_ORDERS[order])
     most = max((pattern.count for pattern in found), default=1)
@@ -58,15 +60,23 @@ def patterns_page(explorer: Explorer, here: Address, words: Describer) -> list[A
         if found
         else faint("No line matches."),
         *parts.rest(len(found), "logs --patterns"),
+        *map(faint, reply.remarks()),
     ]
 
 
-def _marked(template: str) -> list[Any]:
-    """Render a template with each variable part as a highlighted `*`."""
+def _marked(pattern: str) -> list[Any]:
+    """Render a pattern with each variable part as a highlighted `*`, and its exceptions faint."""
+    wanted, *exceptions = (
+        pattern.replace(ANY_WORD, VARIABLE).replace(ANY_TEXT, VARIABLE).split(EXCEPT)
+    )
     marked: list[Any] = []
-    for part in cut(template, 300).replace(WORD, VARIABLE).split(VARIABLE):
+    for part in cut(wanted, 300).split(VARIABLE):
         marked += part, html.Span("*", className="variable")
-    return marked[:-1] if template else ["(empty)"]
+    marked.pop()
+    if exceptions:
+        others = "; ".join(exceptions).replace(VARIABLE, "*").replace(REQUESTS, "HTTP requests")
+        marked.append(html.Span(f" (except {cut(others, 100)})", className="faint"))
+    return marked
 
 
 def _other_filters(here: Address) -> list[Any]:

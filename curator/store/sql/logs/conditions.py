@@ -7,7 +7,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, exists, literal_column, or_, select, true, union
 
 from curator.model.event import LEVEL_NUMBERS, EventKind
-from curator.model.text.templates import VARIABLE, WORD, hash_of
+from curator.model.patterns.requests import METHODS, request_parts
+from curator.model.patterns.wildcards import EXCEPT, REQUESTS, fixed_words, is_exact
+from curator.model.text.templates import hash_of
 from curator.store.log_filter import LogFilter
 from curator.store.sql.dialects.dialect import Dialect
 from curator.store.sql.names import KEPT_LENGTH, WHOLE_NAME, keys_of
@@ -46,11 +48,7 @@ def conditions(where: LogFilter, session: Session) -> Iterator[ColumnElement[boo
         yield (events.c.level >= least) | _is_continued(dialect, _other.c.level >= least)
     if where.pattern is not None:
         yield events.c.kind == int(EventKind.LOG)
-        if WORD not in where.pattern.split():
-            yield events.c.template == hash_of(where.pattern)
-        else:
-            words = where.pattern.replace(VARIABLE, " ").replace(WORD, " ").split()
-            yield _holds(dialect, events.c.message, _plain_part(max(words, key=len, default="")))
+        yield from _pattern_conditions(dialect, where.pattern.partition(EXCEPT)[0])
     if where.since is not None:
         yield events.c.time >= where.since
     if where.until is not None:
@@ -71,6 +69,31 @@ def conditions(where: LogFilter, session: Session) -> Iterator[ColumnElement[boo
             _is_continued(dialect),
             exists().where(names.c.key == events.c.service, _holds(dialect, WHOLE_NAME, part)),
         )
+
+
+def _pattern_conditions(dialect: Dialect, pattern: str) -> Iterator[ColumnElement[bool]]:
+    if parts := request_parts(pattern):
+        method, route, rest = parts
+        longest = max(fixed_words(" ".join(route)), key=len, default="")
+        for text in (rest[:3], method, longest if longest.isascii() else ""):
+            yield dialect.contains(events.c.message, text) | dialect.contains(events.c.fields, text)
+    elif pattern == REQUESTS:
+        yield may_be_request(dialect)
+    elif is_exact(pattern):
+        yield events.c.template == hash_of(pattern)
+    else:
+        longest = max(fixed_words(pattern), key=len, default="")
+        yield _holds(dialect, events.c.message, _plain_part(longest))
+
+
+def may_be_request(dialect: Dialect) -> ColumnElement[bool]:
+    """Return a condition that every line of an access log meets, and few others do."""
+    return or_(
+        *(
+            dialect.contains(column, "/") & or_(*(dialect.contains(column, m) for m in METHODS))
+            for column in (events.c.message, events.c.fields)
+        )
+    )
 
 
 def source_conditions(

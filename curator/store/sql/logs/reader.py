@@ -7,23 +7,26 @@ from contextlib import contextmanager
 from itertools import islice, zip_longest
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, bindparam, func, select
+from sqlalchemy import ColumnElement, Row, Select, bindparam, select, true
 
 from curator.model.event import LEVEL_NAMES, LEVEL_NUMBERS, Event, EventKind
-from curator.model.patterns import Pattern, count_templates
-from curator.model.text.templates import WORD, fits
+from curator.model.patterns.counting import Tallies, Tally
+from curator.model.patterns.matching import Form, is_about_requests, matches
+from curator.model.patterns.wildcards import is_exact
 from curator.model.times import END_OF_TIME
 from curator.store.log_filter import LogFilter
 from curator.store.sql.counters import check_archive_unchanged
 from curator.store.sql.engine import SqlDatabase
 from curator.store.sql.logs.conditions import IS_CONTINUATION, conditions, is_past, needs_recheck
 from curator.store.sql.logs.event_rows import read_events
+from curator.store.sql.logs.forms import count_forms, read_templates
 from curator.store.sql.names import NONE, names_of
 from curator.store.sql.schema import MAX_ROWS, events
 from curator.store.sql.session import Session
 
 _PAGE = 200
 _MOST_IDS = 100_000
+_MOST_TEMPLATES = 50_000
 
 
 class LiveEvents:
@@ -39,14 +42,16 @@ class LiveEvents:
         self._database, self._dialect = database, database.dialect
         self._where, self._moves = where, moves
         self._candidates = select(events).where(*conditions(where, session))
-        if where.pattern and WORD in where.pattern.split():
-            examples = self._examples(session, self._candidates)
-            wanted = [n for n, event in examples.items() if fits(event.template, where.pattern)]
-            is_one = self._dialect.among(events.c.template, "templates", wanted)
-            self._candidates = self._candidates.where(is_one)
+        # Whether the database selects only rows that the pattern lists.
+        self._is_pattern_decided = where.pattern is None or self._narrow(session, where.pattern)
 
     def events(self, skip: int, newest_first: bool) -> Iterator[Event]:
-        if self._where.text or self._where.fields or self._where.ends:
+        if (
+            self._where.text
+            or self._where.fields
+            or self._where.ends
+            or not self._is_pattern_decided
+        ):
             return islice(self._matching(self._candidates, 0, newest_first), skip, None)
         return self._matching(self._candidates, skip, newest_first)
 
@@ -84,23 +89,17 @@ class LiveEvents:
             counts[event.activity or ""][event.level] += 1
         return dict(counts)
 
-    def templates(self) -> dict[str, Pattern]:
+    def tallies(self) -> Tallies:
         is_uncertain = self._needs_recheck()
         ordinary = self._candidates.where(events.c.kind == int(EventKind.LOG))
-        first_id, time = func.min(events.c.id), events.c.time
-        totals = first_id, func.count(), func.min(time), func.max(time), func.max(events.c.level)
-        sure = ordinary.where(~is_uncertain).with_only_columns(*totals).group_by(events.c.template)
         with self._reading() as session:
-            rows = session.execute(sure).all()
-            examples = self._whole(session, [row[0] for row in rows])
-        counted = {
-            examples[id].template: Pattern(
-                examples[id].template, count, first, last, LEVEL_NAMES[level], examples[id]
-            )
-            for id, count, first, last, level in rows
-            if id in examples
-        }
-        return count_templates(self._matching(ordinary.where(is_uncertain)), counted)
+            yield from count_forms(session, ordinary.where(~is_uncertain))
+        for event in self._matching(ordinary.where(is_uncertain)):
+            yield Form.of(event), Tally.of(event)
+
+    def by_id(self, ids: list[int]) -> dict[int, Event]:
+        with self._reading() as session:
+            return self._whole(session, ids)
 
     @contextmanager
     def _reading(self) -> Iterator[Session]:
@@ -109,14 +108,26 @@ class LiveEvents:
             check_archive_unchanged(session, self._moves)
 
     def _needs_recheck(self) -> ColumnElement[bool]:
+        if not self._is_pattern_decided:
+            return true()
         with self._database.reading() as session:
             return needs_recheck(self._where, session)
 
-    def _examples(self, session: Session, found: Select[Any]) -> dict[int, Event]:
-        """Return the latest event of each template, by the template's hash."""
-        lasts = found.with_only_columns(func.max(events.c.id), events.c.template)
-        hashes: dict[int, int] = dict(session.execute(lasts.group_by(events.c.template)).all())
-        return {hashes[id]: event for id, event in self._whole(session, list(hashes)).items()}
+    def _narrow(self, session: Session, pattern: str) -> bool:
+        """Keep only the candidates that the pattern lists. Return False if Python must choose."""
+        if is_about_requests(pattern):
+            return False
+        if is_exact(pattern):
+            return True
+        wanted: list[int] = []
+        for hash, template in read_templates(session, self._candidates):
+            if len(wanted) <= _MOST_TEMPLATES and matches(Form(template), pattern):
+                wanted.append(hash)
+        if len(wanted) > _MOST_TEMPLATES:
+            return False
+        is_one = self._dialect.among(events.c.template, "templates", wanted)
+        self._candidates = self._candidates.where(is_one)
+        return True
 
     def _whole(self, session: Session, ids: list[int]) -> dict[int, Event]:
         rows = session.execute(select(events).where(self._dialect.among(events.c.id, "ids", ids)))

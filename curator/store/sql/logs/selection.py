@@ -13,7 +13,8 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from curator.model.event import Event
-from curator.model.patterns import Pattern, count_templates
+from curator.model.patterns.counting import Pattern, Patterns, Tallies, Tally, count_patterns
+from curator.model.patterns.matching import Form
 from curator.store.archive.blocks import merged
 from curator.store.errors import ArchiveError
 from curator.store.log_filter import LogFilter
@@ -84,8 +85,22 @@ class Selection:
                 counts[event.activity][event.level] += 1
         return dict(counts)
 
-    def templates(self) -> dict[str, Pattern]:
-        return count_templates(self._old_events(), self._live.templates())
+    def patterns(self) -> Patterns:
+        counted, unlisted = count_patterns(self._tallies, self.where.pattern)
+        unread = self._live.by_id([each.first_id for each in counted.values() if not each.example])
+        found = Patterns(
+            Pattern(pattern, each.count, each.first_time, each.last_time, each.level, example)
+            for pattern, each in counted.items()
+            # Retention may have removed the example meanwhile.
+            if (example := each.example or unread.get(each.first_id))
+        )
+        found.sort(key=lambda pattern: (-pattern.count, pattern.template))
+        found.unlisted = unlisted
+        return found
+
+    def _tallies(self) -> Tallies:
+        yield from self._live.tallies()
+        yield from ((Form.of(e), Tally.of(e)) for e in self._old_events() if not e.kind)
 
     def _old_events(self) -> Iterator[Event]:
         return chain.from_iterable(map(self._read, self._archived.blocks if self._archived else ()))

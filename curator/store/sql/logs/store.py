@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Select, exists, select
 
 from curator.model.event import Event
-from curator.model.patterns import Pattern, patterns_of
+from curator.model.patterns.counting import Patterns
 from curator.model.producers import Producer
 from curator.store.archive.blocks import copy_row, join_lines
 from curator.store.graph_store import Store
@@ -83,10 +83,10 @@ class SqlLogStore(SqlEventFeed, SqlUpkeep, LogStore):
                 counts[id] = counts[id] + levels if id in counts else levels
         return counts
 
-    def patterns(self, where: LogFilter | None = None) -> list[Pattern]:
+    def patterns(self, where: LogFilter | None = None) -> Patterns:
         joiner = Joiner(self._database)
         where = joiner.with_keys(where or LogFilter())
-        found = patterns_of(counted(self._database, where, Selection.templates))
+        found = counted(self._database, where, Selection.patterns)
         for pattern in found:
             joiner.join(pattern.example)
         return found

@@ -1,0 +1,1 @@
+"""Groups log lines into patterns, and tells which lines a pattern lists."""
