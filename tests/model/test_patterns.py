@@ -32,6 +32,7 @@ def rows(messages):
         ("login user=<_> tty=<*>", ["login user=ann tty=1", "login user=bob tty=2"]),
         ("evicted <*><...> today", ["evicted b1 today", "evicted b1 b2 b3 today"]),
         ("stops: [<...>]", ["stops: []", "stops: [oslo]", "stops: [oslo, lima]"]),
+        ("id:<*> op:<_> n:<*>", ["id:1 op:create n:2", "id:1 op:ping n:2"]),
         ("freed <*> <_>", ["freed 3 KB", "freed 1.5 MB"]),
         ("moved user <_> to host <_>", [f"moved user {x} to host {x[::-1]}" for x in TOWNS]),
         ("(empty)", ["", " ", "(empty)"]),

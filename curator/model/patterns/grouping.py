@@ -79,7 +79,7 @@ def _with_strays(groups: _Groups) -> Iterator[tuple[str, list[_Member]]]:
     hosts = {
         patterns[key]: key
         for key in sorted(groups)
-        if len(groups[key]) >= _MANY and ANY_TEXT not in patterns[key]
+        if len(groups[key]) > 1 and ANY_TEXT not in patterns[key]
     }
     index = TemplateIndex(hosts)
     for key, members in groups.items():

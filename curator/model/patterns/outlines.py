@@ -29,6 +29,7 @@ _is_list = re.compile(r"[^\s,(\[]++(?:, ?[^\s,(\[]++)++").fullmatch
 _is_hexadecimal = re.compile(r"[a-f]{8,}|[A-F]{8,}|f{2,}|F{2,}").fullmatch
 _is_zone = re.compile(r"[A-Z]{2,3}T").fullmatch
 _lacks_value = re.compile(r"=(?:[,;)\]]|$| [\w.-]++=)").match
+_colon_pairs = re.compile(r"(?<![^ ,])\w++:[\w<]").findall
 _CALENDAR = DAYS | MONTHS
 
 
@@ -63,15 +64,17 @@ def without_dates(template: str) -> str:
 def _classified(template: str) -> Iterator[Word]:
     words = [Word(found[0], *found.span()) for found in _words(template)]
     structures = _structures(template)
+    # A line with several pairs such as `type:read` uses the colon as others use `=`.
+    signs = ("=", ":") if len(_colon_pairs(template)) > 2 else ("=",)
     is_assigned = False
     for at, word in enumerate(words):
         while structures and structures[-1].stop <= word.start:
             yield Word("", structures[-1].start, structures.pop().stop)
         is_inside = bool(structures) and word.start in structures[-1]
-        is_key = template.startswith("=", word.end)
+        is_key = template.startswith(signs, word.end)
         gap = template[words[at - 1].end : word.start] if at else ""
         # A setting's value may have parts, as in `owner=ann:staff`.
-        is_assigned = not is_key and (gap in ("=", " = ") or (is_assigned and gap in (":", "+")))
+        is_assigned = not is_key and (gap in (*signs, " = ") or (is_assigned and gap in (":", "+")))
         if word.text.lower() in (VERDICTS if is_inside else OUTCOMES) and not is_key:
             yield word
         elif (
