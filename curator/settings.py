@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import msgspec
 
 from curator.formats.link_rules import LinkRule
-from curator.formats.logs.json_keys import JsonKeys
+from curator.formats.logs.json_keys import JsonKeys, check_key_tables
 from curator.formats.logs.layouts import Layout
 from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.typed_times import read_zone
@@ -132,6 +132,7 @@ def _settings_in(given: dict[str, Any]) -> Settings:
     for name, table in logs.items() if isinstance(logs, dict) else ():
         _check_table(f"logs.{name}", table, NamedLog)
     _check_table("upkeep", given.get("upkeep", {}), UpkeepSettings)
+    check_key_tables(given.get("json_keys", []))
     return msgspec.convert(given, Settings)
 
 

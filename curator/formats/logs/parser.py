@@ -50,7 +50,7 @@ class LineParser:
 
     def parse_record(self, record: dict[str, Any]) -> Parsed:
         """Parse a record that arrived on its own, and so cannot continue another event."""
-        parsed = read_record(record, None, self.times)
+        parsed = read_record(record, None, self.times, self.rules.json_keys)
         if parsed.form is Form.BARE:
             parsed.form = Form.SINGLE
         return _linked(parsed)
@@ -86,8 +86,8 @@ class LineParser:
             return parsed
         if "=" in text[:64]:
             pairs, linked = split_link(text)
-            if (record := read_logfmt(pairs)) is not None:
-                parsed = read_record(record, pairs, self.times)
+            if (record := read_logfmt(pairs, self.rules.json_keys)) is not None:
+                parsed = read_record(record, pairs, self.times, self.rules.json_keys)
                 parsed.form, parsed.is_structured = Form.SINGLE, True
                 parsed.event.activity = parsed.event.activity or linked
                 return parsed
@@ -100,7 +100,7 @@ class LineParser:
             return Parsed.refused(text, error)
         except BadInput:
             return None
-        return read_record(record, text, self.times)
+        return read_record(record, text, self.times, self.rules.json_keys)
 
     def _from_layout(self, layout: Layout, text: str, depth: int) -> Parsed | None:
         if not (match := layout.regex.match(text)):

@@ -1,43 +1,38 @@
-"""Records with named fields: JSON loggers, logfmt, and the wrappers of shippers and runtimes."""
+"""Records with named fields: JSON loggers, logfmt, and the wrappers of shippers and exports."""
 
 import re
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
 from curator.formats.logs import dbt
-from curator.formats.logs.levels import level_of_number, level_of_python_number, level_of_word
+from curator.formats.logs.colours import decoloured_message
+from curator.formats.logs.json_formats import usual_keys
+from curator.formats.logs.json_keys import JsonKeys
+from curator.formats.logs.levels import level_of_python_number
+from curator.formats.logs.message_templates import rendered
 from curator.formats.logs.parsed import Form, Parsed
-from curator.formats.logs.timestamps import TimeReader, has_zone
-from curator.formats.logs.tracebacks import TRACEBACK_KEYS, traceback_text
+from curator.formats.logs.record_shapes import Shape, shape_of
+from curator.formats.logs.record_values import (
+    contexts_in,
+    id_of,
+    journal_text,
+    name_of,
+    take,
+    take_level,
+    take_time,
+    text_of,
+)
+from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.tracebacks import stack_text, traceback_text
 from curator.model.event import Event
-from curator.model.fields import as_text
-from curator.model.line import LINK_FIELD
+from curator.model.fields import as_text, field_value
+from curator.model.line import LINK_FIELD, MARKER
 from curator.model.text.jsontext import AS_DICTS, InvalidJson, read_json
 from curator.model.text.marker_escapes import defused
 
-T = TypeVar("T")
-
-MESSAGE_KEYS = ("message", "msg", "log", "event", "body", "MESSAGE", "@message", "short_message")
-LEVEL_KEYS = (
-    *("levelname", "level", "severity", "severity_text", "log.level"),
-    *("lvl", "level_name", "@level", "PRIORITY"),
-)
-TIME_KEYS = (
-    *("time", "timestamp", "@timestamp", "ts", "asctime", "date"),
-    *("created", "timeMillis", "__REALTIME_TIMESTAMP"),
-)
-SERVICE_KEYS = (
-    *("service", "service.name", "container_name", "kubernetes.container_name"),
-    *("CONTAINER_NAME", "SYSLOG_IDENTIFIER", "_SYSTEMD_UNIT", "ident", "app"),
-    *("logger", "logger_name", "loggerName", "log.logger", "sys_name", "name"),
-)
-HOST_KEYS = ("host", "hostname", "host.name", "kubernetes.host", "_HOSTNAME", "sys_host")
-_DOCKER_KEYS = frozenset({"log", "stream", "time"})
-_PARTS = (MESSAGE_KEYS, TIME_KEYS, LEVEL_KEYS, ("levelno",), SERVICE_KEYS, HOST_KEYS, (LINK_FIELD,))
-_PIECE_KEYS = frozenset({"logtag", "_p", "partial_last"})
+MESSAGE_KEYS = usual_keys().keys_of("message")
 _STREAMS = ("stdout", "stderr")
 # The size of a piece in bytes. Docker replaces a character that it splits, which adds a few.
 _DOCKER_PIECE = range(16_384, 16_400)
@@ -48,6 +43,8 @@ _has_needless_escape = re.compile(
 ).search
 # A byte that was not UTF-8 has become \xNN, which JSON does not allow as it is.
 _stray_byte = re.compile(r"(\\\\)|\\(?=x[89a-f][0-9a-f])")
+_first_clock = re.compile(r"\d\d:\d\d:\d\d(?:[.,]\d++)?+( ?(?:Z|UTC|GMT|[+-]\d\d))?").search
+_HEADER_LENGTH = 200
 
 
 def _json_type(levels: int) -> Any:
@@ -76,60 +73,183 @@ def read_json_record(text: str) -> Any:
     return value
 
 
-def read_record(record: dict[str, Any], whole_text: str | None, times: TimeReader) -> Parsed:
+def read_record(
+    record: dict[str, Any],
+    whole_text: str | None,
+    times: TimeReader,
+    own: Sequence[JsonKeys] = (),
+) -> Parsed:
     """Convert a record to a parsed line. The record is modified, and becomes the event's fields.
 
-    If it has no message field, its whole text is the message.
+    If it has no message field, its whole text is the message. `own` has the user's keys.
     """
     # This is how a shipper wraps a line that it has not parsed.
     if len(record) == 1 and type(line := record.get("message")) is str and line:
-        return Parsed(Event(line), Form.ENVELOPE)
-    if len(record) == 2 and "text" in record:
-        record = _from_loguru(record)
-    if "info" in record and (flat := dbt.flattened(record)):
-        parsed = read_record(flat, whole_text, times)
-        parsed.tool = dbt.DBT
-        return parsed
-    shape = _shape(tuple(record))
-    written = next((record[key] for key in shape.candidates[1] if key in record), None)
-    parsed = _read_record(record, shape, whole_text, times)
-    parsed.lacks_zone = isinstance(written, str) and not has_zone(written)
+        parsed = Parsed(Event(line), Form.ENVELOPE)
+    else:
+        if len(record) == 2 and "text" in record:
+            record = _from_loguru(record)
+        flat = dbt.flattened(record) if "info" in record else None
+        parsed = _read_record(flat or record, whole_text, times, own)
+        if flat:
+            parsed.tool = dbt.DBT
+    event = parsed.event
+    if "\x1b" in event.message:
+        event.message = decoloured_message(event.message)
     if whole_text and "\\u00" in whole_text and _has_needless_escape(whole_text):
-        parsed.event.message, parsed.event.activity = defused(parsed.event.message), None
+        event.message, event.activity = defused(event.message), None
     return parsed
 
 
 def _read_record(
-    record: dict[str, Any], shape: "_Shape", whole_text: str | None, times: TimeReader
+    record: dict[str, Any],
+    whole_text: str | None,
+    times: TimeReader,
+    own: Sequence[JsonKeys],
+    had_level: bool = False,
 ) -> Parsed:
-    messages, instants, levels, numbers, services, hosts, links = shape.candidates
-    message = _take(record, messages, _message)
-    event = Event((whole_text or as_text(record)) if message is None else message, fields=record)
-    if record:
-        event.time = _take(record, instants, times.read)
-        event.level = _take(record, levels, _level) or _take(
-            record, numbers, level_of_python_number
-        )
-        event.service = _take(record, services, _name)
-        event.host = _take(record, hosts, _name)
-        event.activity = _take(record, links, _id)
-        if shape.traceback_keys and (trace := _take(record, shape.traceback_keys, traceback_text)):
-            event.message += f"\n{trace}"
-        if "event" in record:  # Drop Logstash's copy of the line.
-            _take(record, ("event.original",), lambda text: text == message or None)
-    is_logger = (shape.has_level or event.level is not None) and not shape.is_journal
+    """Read a record. `had_level` says that the entry around it has taken over its level."""
+    shape = shape_of(record, own)
+    format = shape.format
+    if format.record and (inner := _take_inner_record(record, shape)):
+        return _read_nested(inner, _with_parts("", record, shape, times), times, own)
+    message = take(record, shape.message, journal_text if "MESSAGE" in record else text_of)
+    if message is None and shape.template:
+        message, had_level = _take_rendered(record, shape), True
+    text = (whole_text or as_text(record)) if message is None else message
+    parsed = _with_parts(text, record, shape, times)
+    event = parsed.event
+    # Nothing may follow a provenance line's document.
+    if shape.exception and MARKER not in text:
+        _add_exception(event, shape)
+    if "event" in record:  # Drop Logstash's copy of the line.
+        take(record, ("event.original",), lambda copy: copy == message or None)
+    is_logger = (had_level or shape.has_level or event.level is not None) and not format.wraps
     if message is None and not is_logger and event.time is None:
         # This is data rather than a log record, so it may be a line of another event's message.
-        return Parsed(event, Form.BARE, is_structured=True)
-    if message is None or is_logger or (not message and whole_text and not _stream_of(record)):
-        return Parsed(event, Form.SINGLE, is_structured=True)
-    if not (record or event.host or event.service):
-        return Parsed(event, Form.ENVELOPE)
-    senders = (event.host, event.service, record.get("container_id"), _stream_of(record))
-    stream = " ".join([sender for sender in senders if isinstance(sender, str)])
-    piece_id = _name(record.get("partial_id")) if shape.marks_pieces else None
-    is_partial = _is_partial(record, message, shape)
-    return Parsed(event, Form.ENVELOPE, stream, is_partial, shape.is_docker, piece_id=piece_id)
+        parsed.form = Form.BARE
+    elif message is None or is_logger:
+        return parsed
+    elif message or not whole_text or format.stream or _stream_of(record):
+        # The line is blank only if it comes from a stream of lines.
+        _make_envelope(parsed, message, shape)
+    return parsed
+
+
+def _with_parts(message: str, record: dict[str, Any], shape: Shape, times: TimeReader) -> Parsed:
+    """Return an event with this message, and move its other parts out of the record."""
+    event = Event(message, fields=record)
+    parsed = Parsed(event, Form.SINGLE, is_structured=True)
+    if shape.time:
+        event.time, parsed.lacks_zone = take_time(record, shape, times)
+    if shape.level:
+        event.level = take_level(record, shape)
+    if event.level is None:
+        by_number = take(record, shape.python_level, level_of_python_number)
+        event.level = by_number or (None if shape.has_level else shape.format.default_level)
+    if shape.service:
+        event.service = take(record, shape.service, name_of, shape.kept)
+    if shape.host:
+        event.host = take(record, shape.host, name_of, shape.kept)
+    if shape.activity:
+        event.activity = take(record, shape.activity, id_of)
+    if shape.context and not event.activity:
+        event.activity = _link_in_context(record, shape)
+    if shape.trace_id:
+        _copy_span_ids(record, shape)
+    return parsed
+
+
+def _take_rendered(record: dict[str, Any], shape: Shape) -> str | None:
+    """Return the message of a template. If that changes the text, the template stays a field."""
+    format, key = shape.format, shape.template[0]
+    if not isinstance(template := record.get(key), str):
+        return None
+    properties: object = None
+    if format.properties is not None:
+        properties = record.get(format.properties, {}) if format.properties else record
+    message = rendered(template, properties, record.get(format.arguments or ""))
+    if message == template:
+        del record[key]
+    return message
+
+
+def _link_in_context(record: dict[str, Any], shape: Shape) -> str | None:
+    for context in contexts_in(record, shape.context):
+        if LINK_FIELD in context:
+            return id_of(context[LINK_FIELD])
+    return None
+
+
+def _copy_span_ids(record: dict[str, Any], shape: Shape) -> None:
+    """Copy the ids under the user's keys to the usual keys, where `span_named_by` finds them."""
+    for usual, keys in (("trace_id", shape.trace_id), ("span_id", shape.span_id)):
+        if id := take(record, keys, id_of, kept=keys):
+            record.setdefault(usual, id)
+
+
+def _add_exception(event: Event, shape: Shape) -> None:
+    """Add the first exception to the message. The field stays unless its text says all of it."""
+    for key in shape.exception:
+        value = field_value(event.fields, key)
+        if isinstance(value, str):
+            # A key such as `stack` has other meanings, but those take one line.
+            is_stack = "\n" in value.strip() or key in shape.sure_exceptions
+            text = value.strip("\r\n") if is_stack and value.strip() not in event.message else None
+        else:
+            text = traceback_text(value) if isinstance(value, list) else None
+        if text:
+            take(event.fields, (key,), bool)
+        if text := text or stack_text(value):
+            event.message += defused(f"\n{text.rstrip()}")
+            return
+
+
+def _make_envelope(parsed: Parsed, line: str, shape: Shape) -> None:
+    """Mark a record as the wrapper of a line, or of a piece of one."""
+    event, record = parsed.event, parsed.event.fields
+    parsed.form, parsed.is_structured = Form.ENVELOPE, False
+    if record or event.host or event.service:
+        senders = [event.host, event.service, record.get("container_id"), _stream_of(record)]
+        if shape.stream:
+            senders += [name_of(field_value(record, key)) for key in shape.stream]
+        parsed.stream = " ".join([sender for sender in senders if isinstance(sender, str)])
+        parsed.piece_id = name_of(record.get("partial_id")) if shape.marks_pieces else None
+        parsed.is_partial = _is_partial(record, line, shape)
+        parsed.has_exact_time = shape.is_docker
+    if shape.format.stream and event.time is not None and not parsed.lacks_zone:
+        # An export may have read the line late, so its time wins only over one with no zone.
+        clock = _first_clock(line, 0, _HEADER_LENGTH)
+        parsed.has_exact_time = bool(clock and not clock[1])
+
+
+def _take_inner_record(record: dict[str, Any], shape: Shape) -> dict[str, Any] | None:
+    """Remove and return the record inside an export's entry. A CSV row has it as `key.field`."""
+    for key in shape.format.keys_of("record"):
+        if isinstance(inner := record.get(key), dict) and inner:
+            del record[key]
+            return inner
+        columns = [name for name in record if name.startswith(f"{key}.")]
+        cells = {name.removeprefix(f"{key}."): record.pop(name) for name in columns}
+        if filled := {name: cell for name, cell in cells.items() if cell != ""}:
+            return filled
+    return None
+
+
+def _read_nested(
+    inner: dict[str, Any], entry: Parsed, times: TimeReader, own: Sequence[JsonKeys]
+) -> Parsed:
+    """Read the record inside an export's entry, and add what the entry says of it."""
+    # Google Cloud moves a logger's `severity` to the entry. A shipper's record never had one.
+    had_level = entry.event.level is not None and inner.keys().isdisjoint(("log", "stream"))
+    parsed = _read_record(inner, None, times, own, had_level)
+    if parsed.form is Form.BARE and entry.event.time is not None:
+        parsed.form = Form.SINGLE
+    fields = entry.event.fields
+    for name in fields.keys() & parsed.event.fields.keys():
+        fields[f"export.{name}"] = fields.pop(name)
+    entry.has_exact_time = parsed.lacks_zone and entry.event.time is not None
+    return parsed.inside(entry)
 
 
 def _from_loguru(whole: dict[str, Any]) -> dict[str, Any]:
@@ -157,38 +277,12 @@ def _from_loguru(whole: dict[str, Any]) -> dict[str, Any]:
     return whole
 
 
-class _Shape(NamedTuple):
-    """What a record's keys imply. It is cached, since one source repeats the same keys."""
-
-    # For each of `_PARTS`, the keys that the record may have.
-    candidates: tuple[tuple[str, ...], ...]
-    has_level: bool
-    is_docker: bool
-    # journald gives every line a priority, whatever the line says.
-    is_journal: bool
-    marks_pieces: bool
-    traceback_keys: tuple[str, ...]
-
-
-@lru_cache(maxsize=32)
-def _shape(ordered: tuple[str, ...]) -> _Shape:
-    keys = set(ordered)
-    return _Shape(
-        tuple(tuple(k for k in part if keys & {k, k.partition(".")[0]}) for part in _PARTS),
-        not keys.isdisjoint(LEVEL_KEYS),
-        keys - {"attrs"} == _DOCKER_KEYS,
-        "MESSAGE" in keys,
-        not keys.isdisjoint(_PIECE_KEYS),
-        tuple(key for key in TRACEBACK_KEYS if key in keys),
-    )
-
-
 def _stream_of(record: dict[str, Any]) -> Any:
     # Docker's fluentd driver calls it the source.
     return record.get("stream") or (record.get("source") in _STREAMS and record["source"])
 
 
-def _is_partial(record: dict[str, Any], message: str, shape: _Shape) -> bool:
+def _is_partial(record: dict[str, Any], message: str, shape: Shape) -> bool:
     """Return whether more of this line follows, and remove the fields that mark its pieces."""
     if shape.marks_pieces:
         for key in ("partial_message", "partial_id", "partial_ordinal"):
@@ -199,45 +293,3 @@ def _is_partial(record: dict[str, Any], message: str, shape: _Shape) -> bool:
     return not message.endswith("\n") and (
         shape.is_docker or ("stream" in record and len(message.encode()) in _DOCKER_PIECE)
     )
-
-
-def _take(
-    record: dict[str, Any], keys: tuple[str, ...], read: Callable[[Any], T | None]
-) -> T | None:
-    """Remove and return the first of these fields that can be read. `a.b` may be nested."""
-    for key in keys:
-        if key in record:
-            if (value := read(record[key])) is not None:
-                del record[key]
-                return value
-        elif "." in key:
-            outer, _, inner = key.partition(".")
-            nested = record.get(outer)
-            if isinstance(nested, dict) and (value := _take(nested, (inner,), read)) is not None:
-                if not nested:
-                    del record[outer]
-                return value
-    return None
-
-
-def _message(value: Any) -> str | None:
-    return value if isinstance(value, str) else None
-
-
-def _name(value: Any) -> str | None:
-    # Docker puts a slash before a container's name.
-    return (
-        (value.removeprefix("/") or None) if isinstance(value, str) and len(value) < 256 else None
-    )
-
-
-def _id(value: Any) -> str | None:
-    return (str(value) or None) if type(value) in (str, int) else None
-
-
-def _level(value: Any) -> str | None:
-    if isinstance(value, str):
-        if not (value.isascii() and value.isdigit() and len(value) < 3):
-            return level_of_word(value[:20])
-        value = int(value)
-    return level_of_number(value) if type(value) is int else None

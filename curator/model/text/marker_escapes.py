@@ -7,11 +7,11 @@ from typing import Any
 _COLOURS = r"(?:\x1b\[[\d;]*+[mK])*+"
 _marker = re.compile(_COLOURS.join("@prov:")).sub
 _link = re.compile(_COLOURS.join([r"\[", *"prov", r"(?:=|\\u003[dD])"])).sub
-# A continuation line that contains one of these could be mistaken for a linked record, or for a
-# piece of a container's line.
+# A continuation line that contains one of these could be mistaken for a linked record, for a
+# piece of a container's line, or for a record of journald, which can spell a marker in numbers.
 _record_like_line = re.compile(
     r"\n(?![ \t])(?=[^\n]*?(?:prov_activity|std(?:out|err) [PF]\b"
-    r'|\\u00|"(?:stdout|stderr|logtag|_p|partial_last)"))'
+    r'|\\u00|MESSAGE\\*+"|"(?:stdout|stderr|logtag|_p|partial_last)"))'
 ).sub
 
 
