@@ -306,3 +306,15 @@ def test_a_users_own_keys(cli):
 def test_a_bad_table_gets_a_clear_message(cli, settings, message):
     Path("curator.toml").write_text(settings)
     assert message in cli("ingest", ".", status=1).stderr
+
+
+@pytest.mark.slow
+def test_a_users_own_keys_apply_on_a_server_and_on_the_way_to_one(cli, serve):
+    Path("curator.toml").write_text("[[json_keys]]\nmessage = 'text'\nlevel = 'sev'")
+    server = serve()
+    server.post(json.dumps({"sev": "warn", "text": "posted"}))
+    Path("curator.toml").write_text("[[json_keys]]\nmessage = 'note'")
+    Path("a.log").write_text(json.dumps({"sev": "error", "note": "sent"}) + "\n")
+    cli("ingest", "a.log", "--db", server.url)
+    events = {(event["level"], event["message"]) for event in cli.lines("logs")}
+    assert events == {("WARNING", "posted"), ("ERROR", "sent")}

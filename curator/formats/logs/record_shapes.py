@@ -1,13 +1,13 @@
 """Works out from a record's keys where its parts are. One source repeats the same keys."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from curator.formats.logs.json_formats import JsonFormat, built_in_formats, usual_keys
 from curator.formats.logs.json_keys import PARTS, JsonKeys
-from curator.formats.logs.levels import level_of_word
+from curator.formats.logs.record_levels import level_reader
 
 _DOCKER_KEYS = frozenset({"log", "stream", "time"})
 _PIECE_KEYS = frozenset({"logtag", "_p", "partial_last"})
@@ -38,8 +38,7 @@ class Shape:
     # These keys stay among the fields after they are read.
     kept: frozenset[str]
     time_formats: dict[str, str]
-    # The levels of the words and numbers that only this logger uses, in lower case.
-    levels: dict[str, str | None]
+    read_level: Callable[[Any], str | None]
     has_level: bool
     is_docker: bool
     marks_pieces: bool
@@ -87,6 +86,11 @@ def _shape(keys: frozenset[str], is_docker: bool, own: tuple[JsonKeys, ...]) -> 
 
     levels = either("level")
     labels = [key for part in ("level", "service", "host") for key in format.keys_of(part)]
+    words = {
+        written.lower(): level
+        for table in (usual, format, *reversed(tables))
+        for written, level in table.levels.items()
+    }
     return Shape(
         format,
         message=either("message"),
@@ -110,11 +114,7 @@ def _shape(keys: frozenset[str], is_docker: bool, own: tuple[JsonKeys, ...]) -> 
             for key in table.keys_of("time")
             if table.time_format
         },
-        levels={
-            written.lower(): level_of_word(level)
-            for table in (usual, format, *reversed(tables))
-            for written, level in table.levels.items()
-        },
+        read_level=level_reader(words),
         has_level=not keys.isdisjoint(levels),
         is_docker=is_docker,
         marks_pieces=not keys.isdisjoint(_PIECE_KEYS),

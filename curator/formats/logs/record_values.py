@@ -1,12 +1,10 @@
-"""Finds a record's values, and reads those that are names, levels and times."""
+"""Finds a record's values, and reads those that are names and times."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from curator.formats.logs.colours import without_colours
-from curator.formats.logs.levels import level_of_number, level_of_word
 from curator.formats.logs.record_shapes import Shape
 from curator.formats.logs.timestamps import TimeReader, has_zone
 from curator.formats.typed_times import read_zone
@@ -15,10 +13,7 @@ from curator.model.fields import field_value
 
 T = TypeVar("T")
 
-_LONGEST_LEVEL = 40
 _is_date = re.compile(r"\d{4}-\d\d-\d\d").fullmatch
-# Go's slog writes a level between two named ones as `ERROR+2`.
-_level_offset = re.compile(r"[+-]\d++$")
 
 
 def take(
@@ -47,18 +42,20 @@ def take(
     return None
 
 
-def contexts_in(record: dict[str, Any], keys: Iterable[str]) -> Iterator[dict[str, Any]]:
-    """Yield the objects in which a logger has nested its context, the innermost scope first."""
+def contexts_in(record: dict[str, Any], keys: Iterable[str]) -> list[dict[str, Any]]:
+    """Return the objects in which a logger has nested its context, the innermost scope first."""
+    contexts = []
     for key in keys:
-        if isinstance(value := record.get(key), dict):
-            yield value
-        elif isinstance(value, list):
+        if type(value := record.get(key)) is dict:
+            contexts.append(value)
+        elif type(value) is list:
             for scope in reversed(value):
                 match scope:
                     case {"key": str(name), "value": held}:
-                        yield {name: held}
+                        contexts.append({name: held})
                     case dict():
-                        yield scope
+                        contexts.append(scope)
+    return contexts
 
 
 def text_of(value: Any) -> str | None:
@@ -84,42 +81,25 @@ def id_of(value: Any) -> str | None:
     return (str(value) or None) if type(value) in (str, int) else None
 
 
-def take_level(record: dict[str, Any], shape: Shape) -> str | None:
-    def read(value: Any) -> str | None:
-        if type(value) is int:
-            return shape.levels.get(str(value)) or level_of_number(value)
-        if not isinstance(value, str):
-            return None
-        word = value[:_LONGEST_LEVEL]
-        return shape.levels.get(word.lower()) or level_of_word(word) or _unusual_level(word)
-
-    return take(record, shape.level, read, shape.kept)
-
-
-def _unusual_level(word: str) -> str | None:
-    if word.isascii() and word.isdigit():
-        return level_of_number(int(word))
-    return level_of_word(_level_offset.sub("", without_colours(word)))
-
-
 def take_time(record: dict[str, Any], shape: Shape, times: TimeReader) -> tuple[int | None, bool]:
     """Return the record's time, and whether it lacks a zone. What cannot be read stays a field."""
+    clock = None
     for key in shape.time:
         value = record[key] if key in record else field_value(record, key)
         if not isinstance(value, str):
             time, lacks_zone = _time(value, times), False
         else:
-            if key != "time" and _is_date(value) and isinstance(clock := record.get("time"), str):
+            if clock and _is_date(value):
                 value = f"{value} {clock}"  # The date alone would give midnight.
             if (lacks_zone := not has_zone(value)) and shape.format.is_utc:
                 value, lacks_zone = f"{value}Z", False
-            time = times.read(value, shape.time_formats.get(key))
-            if time is None and key in shape.time_formats:
-                time = times.read(value)
+            time = times.read(value, shape.time_formats[key]) if key in shape.time_formats else None
+            time = time or times.read(value)
         if time is not None:
             if record.pop(key, None) is None:
                 take(record, (key,), bool)
             return time, lacks_zone
+        clock = clock or text_of(value)
     return None, False
 
 

@@ -20,7 +20,6 @@ from curator.formats.logs.record_values import (
     journal_text,
     name_of,
     take,
-    take_level,
     take_time,
     text_of,
 )
@@ -143,10 +142,11 @@ def _with_parts(message: str, record: dict[str, Any], shape: Shape, times: TimeR
     if shape.time:
         event.time, parsed.lacks_zone = take_time(record, shape, times)
     if shape.level:
-        event.level = take_level(record, shape)
-    if event.level is None:
-        by_number = take(record, shape.python_level, level_of_python_number)
-        event.level = by_number or (None if shape.has_level else shape.format.default_level)
+        event.level = take(record, shape.level, shape.read_level, shape.kept)
+    else:
+        event.level = shape.format.default_level
+    if shape.python_level and event.level is None:
+        event.level = take(record, shape.python_level, level_of_python_number)
     if shape.service:
         event.service = take(record, shape.service, name_of, shape.kept)
     if shape.host:

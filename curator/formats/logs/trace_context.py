@@ -1,6 +1,7 @@
 """Finds the span that an ordinary line names, in its fields or its text."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from curator.formats.logs.json_formats import usual_keys
@@ -29,7 +30,7 @@ _LONGEST = 2000
 
 def span_named_by(event: Event) -> str | None:
     if (fields := event.fields) and not _TOP_KEYS.isdisjoint(fields):
-        for holder in (fields, *contexts_in(fields, filter(fields.__contains__, _CONTEXTS))):
+        for holder in (fields, *contexts_in(fields, _context_keys(tuple(fields)))):
             if not _FIRST_KEYS.isdisjoint(holder) and (ids := _ids_in(holder)):
                 return span_activity(*ids)
     # Every line passes here, and a substring of "trace" is found much faster than a pattern.
@@ -38,6 +39,11 @@ def span_named_by(event: Event) -> str | None:
     line = event.message[:_LONGEST].partition("\n")[0]
     in_text, of_span = _trace_id(line), _span_id(line)
     return span_activity(in_text[1], of_span[1]) if in_text and of_span else None
+
+
+@lru_cache(maxsize=32)
+def _context_keys(keys: tuple[str, ...]) -> list[str]:
+    return [key for key in _CONTEXTS if key in keys]
 
 
 def _ids_in(fields: dict[str, Any]) -> tuple[str, str] | None:
