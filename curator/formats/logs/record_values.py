@@ -9,7 +9,6 @@ from curator.formats.logs.record_shapes import Shape
 from curator.formats.logs.timestamps import TimeReader, has_zone
 from curator.formats.typed_times import read_zone
 from curator.model.errors import BadInput
-from curator.model.fields import field_value
 
 T = TypeVar("T")
 
@@ -40,6 +39,14 @@ def take(
                     del record[outer]
                 return value
     return None
+
+
+def value_at(record: dict[str, Any], key: str) -> Any:
+    """Return the value that `take` would read. Unlike `field_value`, it scans no other keys."""
+    if key in record:
+        return record[key]
+    outer, _, inner = key.partition(".")
+    return value_at(nested, inner) if isinstance(nested := record.get(outer), dict) else None
 
 
 def contexts_in(record: dict[str, Any], keys: Iterable[str]) -> list[dict[str, Any]]:
@@ -85,7 +92,7 @@ def take_time(record: dict[str, Any], shape: Shape, times: TimeReader) -> tuple[
     """Return the record's time, and whether it lacks a zone. What cannot be read stays a field."""
     clock = None
     for key in shape.time:
-        value = record[key] if key in record else field_value(record, key)
+        value = value_at(record, key)
         if not isinstance(value, str):
             time, lacks_zone = _time(value, times), False
         else:

@@ -22,11 +22,12 @@ from curator.formats.logs.record_values import (
     take,
     take_time,
     text_of,
+    value_at,
 )
 from curator.formats.logs.timestamps import TimeReader
 from curator.formats.logs.tracebacks import stack_text, traceback_text
 from curator.model.event import Event
-from curator.model.fields import as_text, field_value
+from curator.model.fields import as_text
 from curator.model.line import LINK_FIELD, MARKER
 from curator.model.text.jsontext import AS_DICTS, InvalidJson, read_json
 from curator.model.text.marker_escapes import defused
@@ -191,7 +192,8 @@ def _copy_span_ids(record: dict[str, Any], shape: Shape) -> None:
 def _add_exception(event: Event, shape: Shape) -> None:
     """Add the first exception to the message. The field stays unless its text says all of it."""
     for key in shape.exception:
-        value = field_value(event.fields, key)
+        if not (value := value_at(event.fields, key)):
+            continue
         if isinstance(value, str):
             # A key such as `stack` has other meanings, but those take one line.
             is_stack = "\n" in value.strip() or key in shape.sure_exceptions
@@ -212,7 +214,7 @@ def _make_envelope(parsed: Parsed, line: str, shape: Shape) -> None:
     if record or event.host or event.service:
         senders = [event.host, event.service, record.get("container_id"), _stream_of(record)]
         if shape.stream:
-            senders += [name_of(field_value(record, key)) for key in shape.stream]
+            senders += [name_of(value_at(record, key)) for key in shape.stream]
         parsed.stream = " ".join([sender for sender in senders if isinstance(sender, str)])
         parsed.piece_id = name_of(record.get("partial_id")) if shape.marks_pieces else None
         parsed.is_partial = _is_partial(record, line, shape)

@@ -30,8 +30,10 @@ _LONGEST = 2000
 
 def span_named_by(event: Event) -> str | None:
     if (fields := event.fields) and not _TOP_KEYS.isdisjoint(fields):
-        for holder in (fields, *contexts_in(fields, _context_keys(tuple(fields)))):
-            if not _FIRST_KEYS.isdisjoint(holder) and (ids := _ids_in(holder)):
+        if not _FIRST_KEYS.isdisjoint(fields) and (ids := _ids_in(fields)):
+            return span_activity(*ids)
+        for context in contexts_in(fields, _context_keys(tuple(fields))):
+            if not _FIRST_KEYS.isdisjoint(context) and (ids := _ids_in(context)):
                 return span_activity(*ids)
     # Every line passes here, and a substring of "trace" is found much faster than a pattern.
     if "race" not in event.message:
