@@ -15,7 +15,7 @@ from curator.formats.logs.timestamps import TimeReader
 from curator.model.fields import field_texts
 from curator.model.text.marker_escapes import defused
 from curator.model.times import SECOND, from_iso
-from tests.support import ROOT, all_events, derivation, events_of, ingest
+from tests.support import all_events, derivation, events_of, ingest
 
 FORMATS = [usual_keys(), *built_in_formats()]
 SAMPLES = [
@@ -91,12 +91,6 @@ def test_a_sample(db, format, sample):
         sample.get("activity"),
     )
     assert sample["stack"] in rest if "stack" in sample else not rest
-
-
-def test_the_page_lists_the_usual_keys():
-    page, usual = (ROOT / "docs/json-logs.md").read_text(), usual_keys()
-    parts = ("message", "level", "time", "service", "logger", "host", "context")
-    assert [key for part in parts for key in usual.keys_of(part) if f"`{key}`" not in page] == []
 
 
 @pytest.mark.parametrize("wrap", WRAPPERS.values(), ids=WRAPPERS)

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from curator.client import connect
-from curator.formats.logs import structured
+from curator.formats.logs.json_formats import usual_keys
 from tests.support import ROOT, needs, run_python
 
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("plugins/*/README.md")]
@@ -130,9 +130,10 @@ def test_the_command_reference_is_current():
 
 
 def test_the_listed_json_fields_are_those_read():
-    page = (ROOT / "docs/ingest.md").read_text()
+    page, usual = (ROOT / "docs/json-logs.md").read_text(), usual_keys()
+    assert all(f"`{key}`" in page for key in usual.keys_of("context"))
     for part in ("message", "level", "time", "service", "host"):
-        keys = getattr(structured, f"{part.upper()}_KEYS")
+        keys = usual.keys_of(part) + (usual.keys_of("logger") if part == "service" else [])
         assert f"| {part} | {', '.join(f'`{key}`' for key in keys)} |" in page
 
 
