@@ -27,8 +27,11 @@ class Destination(AbstractContextManager["Destination"]):
     def open_file(self, start: Start) -> FileSink: ...
 
     @abstractmethod
-    def import_file(self, file: BufferedIOBase, origin: str) -> list[str]:
-        """Import a document, or a file of events or requests. Return notes for the user."""
+    def import_file(self, file: BufferedIOBase, origin: str, first_line: int = 1) -> list[str]:
+        """Import a document, or a file of events or requests. Return notes for the user.
+
+        If the file is a piece of a larger one, `first_line` is the number of its first line.
+        """
 
 
 class StoreDestination(Destination):
@@ -49,11 +52,11 @@ class StoreDestination(Destination):
     def open_file(self, start: Start) -> FileSink:
         return FileParser(self._pipeline, start, self._rules, self._zone)
 
-    def import_file(self, file: BufferedIOBase, origin: str) -> list[str]:
-        # The readers of documents are slow to import, and `ingest` needs none.
+    def import_file(self, file: BufferedIOBase, origin: str, first_line: int = 1) -> list[str]:
+        # The readers of documents are slow to import, and most logs need none.
         from curator.ingest.sources.documents import import_file
 
-        return import_file(self._pipeline, file, origin)
+        return import_file(self._pipeline, file, origin, first_line)
 
     def __exit__(self, *_: object) -> None:
         self._pipeline.close()

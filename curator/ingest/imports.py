@@ -8,8 +8,9 @@ from pathlib import Path
 
 from curator.formats.documents import ENDINGS, MissingExtra
 from curator.ingest.destination import Destination
+from curator.ingest.files.decoding import decoded, without_compressed_ending
 from curator.ingest.files.inputs import READ_ERRORS, failure
-from curator.ingest.files.paths import STDIN, decompressed, files_in, shown_path
+from curator.ingest.files.paths import STDIN, files_in, shown_path
 from curator.ingest.pipeline import Counts
 
 
@@ -45,17 +46,21 @@ def _documents(given: str, report: ImportReport, failures: list[OSError]) -> Seq
     if not os.path.isdir(given):
         return [Path(given)]
     files = sorted(files_in(Path(given), failures))
-    found = [file for file in files if file.name.lower().removesuffix(".gz").endswith(ENDINGS)]
+    found = [file for file in files if _is_named_as_document(file)]
     if others := len(files) - len(found):
         note = f"Passed over {others} files that are no documents by their names."
         report.notes.append(f"{given}: {note}")
     return found
 
 
+def _is_named_as_document(file: Path) -> bool:
+    return without_compressed_ending(file.name.lower()).endswith(ENDINGS)
+
+
 def _import(destination: Destination, path: Path | None, report: ImportReport) -> None:
     name, before = path or "standard input", destination.counts.events
     with open(path or sys.stdin.fileno(), "rb", closefd=bool(path)) as raw:
-        notes = destination.import_file(decompressed(raw), shown_path(path) if path else "stdin")
+        notes = destination.import_file(decoded(raw), shown_path(path) if path else "stdin")
     if destination.counts.events == before and not notes:
         notes = ["Imported before, so nothing was added."]
     report.files += 1

@@ -52,9 +52,13 @@ class ServerDestination(Destination):
         source = start.source or f"pipe:{secrets.token_hex(16)}"
         return _RemoteFile(self, replace(start, source=source, machine=socket.gethostname()))
 
-    def import_file(self, file: BufferedIOBase, origin: str) -> list[str]:
-        uploads = (DocumentUpload(origin, data, self._redacts) for data in _pieces_of(file))
-        return [note for upload in uploads for note in self._upload("document", upload).notes]
+    def import_file(self, file: BufferedIOBase, origin: str, first_line: int = 1) -> list[str]:
+        notes = []
+        for data in _pieces_of(file):
+            upload = DocumentUpload(origin, data, self._redacts, first_line)
+            notes += self._upload("document", upload).notes
+            first_line += data.count(b"\n")
+        return notes
 
     def send_part(self, start: Start, part: FilePart) -> UploadReply:
         upload = FileUpload(start, part, self._rules, self._zone, self._redacts)

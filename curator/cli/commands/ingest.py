@@ -22,7 +22,7 @@ from curator.ingest.files.tail import follow_files
 def ingest(
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="FILE", help="Log files, .gz files or folders. - is stdin."),
+        typer.Argument(metavar="FILE", help="Log files, exports or folders. - is stdin."),
     ],
     follow: Annotated[
         bool,

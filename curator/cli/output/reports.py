@@ -20,6 +20,8 @@ def summarise(report: Report, seconds: float, as_json: bool) -> None:
     if report.unread_times:
         lines = counted(report.unread_times, "line")
         say(f"{lines} had a time that could not be read. Give the layout a time_format.", "yellow")
+    for note in report.notes:
+        say(note, "yellow")
     fail_with(report.failures)
 
 

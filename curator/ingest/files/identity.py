@@ -8,22 +8,26 @@ import os
 import re
 import sys
 import time
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from io import BufferedReader
 from pathlib import Path
 
 from xxhash import xxh3_128
 
-from curator.ingest.files.paths import decompressed, is_rotation_of, unrotated
+from curator.ingest.files.decoding import without_compressed_ending
+from curator.ingest.files.paths import is_rotation_of, unrotated
 from curator.ingest.redaction import REDACTED_ID
+from curator.model.errors import BadInput
 
 # Linux's request for the number that tells a new file from a deleted one with the same inode.
 _GET_GENERATION = 0x80087601
-_BLOCK_BYTES = 1 << 20
 # A write changes a file's time just before its size.
 _WRITE_SECONDS = 0.05
+
+# This yields the bytes of a file that its receipts would hash.
+Reread = Callable[[BufferedReader], Iterator[bytes]]
 
 # This matches a date and time near the start of a line, even in a layout that Curator does not
 # know.
@@ -69,6 +73,7 @@ class Earlier:
     offset: int
     digest: str
     is_timed: bool
+    reread: Reread
 
 
 def was_rewritten(descriptor: int, before: FileState) -> bool:
@@ -92,14 +97,15 @@ def is_same_log(earlier: Earlier, path: str, descriptor: int) -> bool:
         # Compressing keeps a file's time, and `copytruncate` leaves its copy beside the file.
         place, holder = found
         is_copy = is_related and (
-            unrotated(path) in (path, place) or _differ_only_by_gz(path, place)
+            unrotated(path) in (path, place) or _differ_only_by_compression(path, place)
         )
-        return is_copy and (earlier.is_timed or _is_same_time(holder.modified, now.modified))
+        times = sorted([holder.modified, now.modified], reverse=True)
+        return is_copy and (earlier.is_timed or _is_same_time(*times))
     if REDACTED_ID in earlier.path and not is_related:
         # That file cannot be looked for, so it may well be there.
         return False
-    is_gzipped = is_related and path.endswith(".gz") and not earlier.path.endswith(".gz")
-    is_rotated = is_gzipped or is_rotation_of(path, earlier.path)
+    is_compressed = is_related and _is_compressed(path) and not _is_compressed(earlier.path)
+    is_rotated = is_compressed or is_rotation_of(path, earlier.path)
     return (
         earlier.is_timed or not before or is_rotated or _is_same_time(before.modified, now.modified)
     )
@@ -110,9 +116,13 @@ def has_rotations(path: str) -> bool:
     return any(other != path for other in _relatives(path))
 
 
-def _differ_only_by_gz(one: str, other: str) -> bool:
-    """Return whether two paths are the same, apart from a `.gz` ending."""
-    return one.removesuffix(".gz") == other.removesuffix(".gz")
+def _differ_only_by_compression(one: str, other: str) -> bool:
+    """Return whether two paths are the same, apart from an ending such as `.gz`."""
+    return without_compressed_ending(one) == without_compressed_ending(other)
+
+
+def _is_compressed(path: str) -> bool:
+    return without_compressed_ending(path) != path
 
 
 def _is_same_time(one: int, other: int) -> bool:
@@ -131,7 +141,7 @@ def _is_on_another_volume(earlier: Earlier, descriptor: int) -> bool:
 def _find_earlier(earlier: Earlier, now: FileState) -> tuple[str, FileState] | None:
     """Find the earlier file, under its name or a rotated one, if it is not the file now open."""
     for path in _relatives(earlier.path):
-        with suppress(OSError, EOFError, zlib.error), Path(path).open("rb") as raw:
+        with suppress(OSError, BadInput), Path(path).open("rb") as raw:
             state, before = FileState.of(raw.fileno()), earlier.state
             is_earlier = state.is_same_file(before) if before else path == earlier.path
             if (
@@ -141,13 +151,13 @@ def _find_earlier(earlier: Earlier, now: FileState) -> tuple[str, FileState] | N
                 and was_rewritten(raw.fileno(), before)
             ):
                 continue
-            is_gzipped = (
-                before and path.endswith(".gz") and _is_same_time(before.modified, state.modified)
+            is_compressed = (
+                before and _is_compressed(path) and _is_same_time(before.modified, state.modified)
             )
             if (
                 state != now
-                and (is_earlier or is_gzipped)
-                and _begins_with(decompressed(raw).read, earlier)
+                and (is_earlier or is_compressed)
+                and _begins_with(earlier.reread(raw), earlier)
             ):
                 return path, state
     return None
@@ -162,10 +172,10 @@ def _relatives(path: str) -> Iterator[str]:
         yield from (os.path.join(folder, name) for name in sorted(names))
 
 
-def _begins_with(read: Callable[[int], bytes], earlier: Earlier) -> bool:
+def _begins_with(blocks: Iterator[bytes], earlier: Earlier) -> bool:
     """Return whether a file begins with the bytes that were read earlier."""
     digest, left = xxh3_128(), earlier.offset
-    while left and (block := read(min(left, _BLOCK_BYTES))):
+    while left and (block := next(blocks, b"")[:left]):
         digest.update(block)
         left -= len(block)
     return digest.hexdigest() == earlier.digest

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,12 +9,13 @@ from io import BufferedReader
 from pathlib import Path
 
 from curator.ingest.destination import Destination
+from curator.ingest.files.kinds import open_reader
 from curator.ingest.files.paths import STDIN, age_order, files_in, is_binary, refuse_packed
-from curator.ingest.files.reader import FileReader, Report
+from curator.ingest.files.reader import Report
 from curator.model.errors import BadInput
 from curator.store.errors import DuplicateReceipt
 
-READ_ERRORS = (OSError, EOFError, zlib.error, BadInput)
+READ_ERRORS = (OSError, BadInput)
 
 
 @dataclass
@@ -68,7 +68,7 @@ def ingest(
                     while True:
                         # If another run gets ahead in the same file, this one catches up.
                         with suppress(DuplicateReceipt):
-                            FileReader(destination, report, raw, path).read(on_read)
+                            open_reader(destination, report, raw, path).read(on_read)
                             break
                         raw.seek(0)
             except READ_ERRORS as error:
@@ -78,8 +78,6 @@ def ingest(
 
 def failure(path: object, error: Exception) -> str:
     """Return the message that tells the user why a file could not be read."""
-    if isinstance(error, EOFError | zlib.error):
-        return f"{path}: The gzip data is cut short or damaged ({error})."
     return f"{path}: {getattr(error, 'strerror', None) or error}."
 
 

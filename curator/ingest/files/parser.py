@@ -1,6 +1,7 @@
 """Turns the parts of one file into batches of events, each with the file's receipt."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import tzinfo
 
@@ -105,10 +106,11 @@ class FileParser:
             if stored and part.last_line_goes_on:
                 self._replaced = stored.events
                 self._resume_from(stored.progress_before)
+        numbers = iter(part.line_numbers) if part.line_numbers else None
         for lines in part.blocks:
-            self._assembler.add_lines(lines)
+            self._add(lines, numbers)
         if part.is_end:
-            self._finish(part)
+            self._finish(part, numbers)
         else:
             self._submit(part)
 
@@ -117,7 +119,15 @@ class FileParser:
         count, self._parser.unread_times = self._parser.unread_times, 0
         return count
 
-    def _finish(self, part: FilePart) -> None:
+    def _add(self, lines: list[str], numbers: Iterator[int] | None) -> None:
+        if numbers is None:
+            self._assembler.add_lines(lines)
+            return
+        for text in lines:
+            self._progress.lines = next(numbers, 1) - 1
+            self._assembler.add_line(text)
+
+    def _finish(self, part: FilePart, numbers: Iterator[int] | None) -> None:
         """Submit the last part, with any unfinished line. The whole line replaces that later."""
         unfinished = self._progress.unfinished.values()
         if part.blocks or any(line.stand_in is None for line in unfinished):
@@ -125,9 +135,9 @@ class FileParser:
             self._submit(part)
         elif part.has_moved:
             self._submit(part, self._last_line)
-        if part.last_line is not None:
+        if part.last_lines:
             self._last_line = LastLine(part.rest_size, [], self._snapshot())
-            self._assembler.add_line(part.last_line)
+            self._add(part.last_lines, numbers)
             self._assembler.stand_in_for_unfinished()
             self._submit(part, self._last_line)
 

@@ -45,6 +45,9 @@ class FilePart:
 
     # The lines of each read. A run of lines in one layout is parsed faster as a block.
     blocks: list[list[str]] = field(default_factory=list)
+    # An export's lines are its records, which are not in the file's order. These are the numbers
+    # of the file's lines on which they begin, and then that of `last_lines`.
+    line_numbers: list[int] = field(default_factory=list)
     # Whether the file has extended a stored last line that had no line break. None if there was
     # none.
     last_line_goes_on: bool | None = None
@@ -56,8 +59,8 @@ class FilePart:
     is_passing: bool = False
     # Nothing more is expected for now, so what is unfinished is stored too.
     is_end: bool = False
-    # Used at the end: the text after the last line break, and whether the file has been renamed.
-    last_line: str | None = None
+    # Used at the end: the lines after the last line feed, and whether the file has been renamed.
+    last_lines: list[str] = field(default_factory=list)
     has_moved: bool = False
 
 

@@ -1,22 +1,21 @@
 """Which files a path stands for, and how they are opened."""
 
-import gzip
 import os
 import re
 from collections.abc import Iterator
-from io import BufferedIOBase, BufferedReader
 from pathlib import Path
 
+from curator.ingest.files.decoding import COMPRESSED_ENDING, decoded, without_compressed_ending
+from curator.ingest.files.exports.journal import is_journal
 from curator.model.errors import BadInput
 from curator.model.text.jsontext import storable_text
 
 STDIN = "-"
-GZIP_MAGIC = b"\x1f\x8b"
-_PACKED = (".7z", ".bz2", ".lz4", ".tar", ".tar.gz", ".tgz", ".xz", ".zip", ".zst")
+_PACKED = (".7z", ".lz4", ".tar", ".tbz2", ".tgz", ".txz", ".tzst", ".zip")
 _DATABASE_FILES = (".db", ".db-wal", ".db-shm", ".sqlite", "-wal", "-shm", "-journal")
 
 _date_in_name = re.compile(r"(?<=[^/])[._-]20\d\d(?:-?\d\d){2}(?:[._-]\d+)*(?=\.[a-z]+$)")
-_rotation_suffix = re.compile(r"(?:\.gz|[.-]\d(?:[._-]?\d)*+)++$")
+_rotation_suffix = re.compile(rf"(?:{COMPRESSED_ENDING}|[.-]\d(?:[._-]?\d)*+)++$")
 
 
 def files_in(folder: Path, failures: list[OSError]) -> Iterator[Path]:
@@ -59,22 +58,25 @@ def is_rotation_of(path: str | None, log: str | None) -> bool:
 
 
 def refuse_packed(path: Path) -> None:
-    """Raise BadInput if the file is named as an archive, or as compressed other than by gzip."""
-    if path.name.lower().endswith(_PACKED):
+    """Raise BadInput if the file is named as an archive, or as compressed in an unknown way."""
+    if _is_packed(path):
         raise BadInput(
-            "Curator unpacks only .gz files. Unpack it, or pipe it to `curator ingest -`"
+            "Curator unpacks only .gz, .bz2, .xz and .zst files that are not archives. "
+            "Unpack it, or pipe it to `curator ingest -`"
         )
 
 
-def decompressed(raw: BufferedReader) -> BufferedIOBase:
-    return gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
+def _is_packed(path: Path) -> bool:
+    return without_compressed_ending(path.name.lower()).endswith(_PACKED)
 
 
 def is_binary(path: Path) -> bool:
     """Return whether a file is plainly not a log, such as a database, an image or an archive."""
-    if path.name.lower().endswith(_PACKED + _DATABASE_FILES):
+    if _is_packed(path) or path.name.lower().endswith(_DATABASE_FILES):
         return True
     with path.open("rb") as raw:
-        start = decompressed(raw).read1(4096).lstrip(b"\0")
+        start = decoded(raw).read1(4096).lstrip(b"\0")
+    if is_journal(start):  # Its binary fields have their sizes as bytes.
+        return False
     controls = len(start) - len(start.translate(None, bytes(range(8))))
     return start.startswith((b"%PDF-", b"SQLite format 3\0")) or controls > 8 + len(start) // 100

@@ -3,14 +3,15 @@
 Each receipt holds a hash of all the bytes before its position, so the file is hashed up to them.
 """
 
-from collections.abc import Callable
-from io import BufferedIOBase
+from collections.abc import Callable, Iterator
+from io import BufferedIOBase, BufferedReader
 from typing import Any, NamedTuple
 
 import msgspec
 from xxhash import xxh3_128
 
-from curator.ingest.files.identity import Earlier, FileState, is_same_log, tells_time
+from curator.ingest.files.decoding import blocks_of, decoded
+from curator.ingest.files.identity import Earlier, FileState, Reread, is_same_log, tells_time
 from curator.ingest.files.parts import Place, Start
 from curator.ingest.files.paths import is_rotation_of
 from curator.ingest.redaction import Redactor
@@ -35,14 +36,23 @@ def known_positions(
     return KnownPositions(receipts, redactor.id(path) if path and redactor else path)
 
 
+def _text_of(raw: BufferedReader) -> Iterator[bytes]:
+    return blocks_of(decoded(raw))
+
+
 class Positions:
     """Finds where to resume in a file, seeks to there, and then hashes what is read."""
 
     def __init__(
-        self, file: BufferedIOBase, start: Start, ask: Callable[[str, str | None], KnownPositions]
+        self,
+        file: BufferedIOBase,
+        start: Start,
+        ask: Callable[[str, str | None], KnownPositions],
+        reread: Reread = _text_of,
     ) -> None:
         """Fill in `start`, from the receipts that `ask` gives for the file's first line."""
         self._descriptor, head = file.fileno(), file.readline(_HEAD_BYTES)
+        self._reread = reread
         self.has_head = head.endswith(b"\n") or len(head) == _HEAD_BYTES
         start.source = f"file:{xxh3_128(head).hexdigest()}" if self.has_head else _NO_HEAD
         receipts, self._path = ask(start.source, start.path)
@@ -114,7 +124,7 @@ class Positions:
             return True
         state = msgspec.convert(tip.get("file"), FileState | None)
         is_timed = self.head_tells_time or tip["last_time"] is not None
-        earlier = Earlier(tip["path"], state, tip["offset"], tip["digest"], is_timed)
+        earlier = Earlier(tip["path"], state, tip["offset"], tip["digest"], is_timed, self._reread)
         return is_same_log(earlier, self._path, self._descriptor)
 
     def _fitting(
@@ -128,7 +138,7 @@ class Positions:
         running, offset, fitting = xxh3_128(), 0, []
         for receipt in sorted(known, key=lambda receipt: receipt.data["offset"]):
             end = receipt.data["offset"]
-            while block := _read_some(file, min(end - offset, _BLOCK_BYTES)):
+            while block := file.read1(min(end - offset, _BLOCK_BYTES)):
                 running.update(block)
                 offset += len(block)
             if offset < end:
@@ -136,10 +146,3 @@ class Positions:
             if running.hexdigest() == receipt.data["digest"]:
                 fitting.append((receipt, running.copy()))
         return fitting, offset
-
-
-def _read_some(file: BufferedIOBase, size: int) -> bytes:
-    try:
-        return file.read1(size) if size else b""
-    except EOFError:  # The compressed file was cut short, which the reader reports.
-        return b""

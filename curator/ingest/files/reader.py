@@ -1,25 +1,20 @@
 """Reads one file or pipe from where the last run stopped, and cuts it into lines."""
 
 import os
-import select
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from io import BufferedReader
-from pathlib import Path
 
 from curator.ingest.assembly.lines import LineSplitter
 from curator.ingest.destination import Destination
+from curator.ingest.files.content import Content
+from curator.ingest.files.decoding import READ_BYTES
 from curator.ingest.files.identity import FileState, was_rewritten
-from curator.ingest.files.parts import FilePart, Start
-from curator.ingest.files.paths import decompressed, shown_path
+from curator.ingest.files.parts import FilePart
 from curator.ingest.files.positions import Positions
 from curator.ingest.pipeline import BATCH_BYTES, BATCH_LINES, Counts
 from curator.model.times import SECOND, now
 
-_READ_BYTES = 64 << 10
 _TAIL_BYTES = 1024
-_IDLE_SECONDS = 0.2
 _MAX_WAIT = SECOND
 
 
@@ -32,34 +27,36 @@ class Report:
     lines_not_in_utf8: int = 0
     unread_times: int = 0
     failures: list[str] = field(default_factory=list)
+    # What the user should know about files that were read, but not as they were meant to be.
+    notes: list[str] = field(default_factory=list)
 
 
 class FileReader:
     def __init__(
-        self, destination: Destination, report: Report, raw: BufferedReader, path: Path | None
+        self, destination: Destination, report: Report, content: Content, splitter: LineSplitter
     ) -> None:
-        self._report, self._raw, self._file = report, raw, decompressed(raw)
-        # A pipe cannot be read twice to check it against a receipt, so it gets none.
-        is_file = raw.seekable() and raw.tell() == 0 if self._file is raw else raw.seekable()
-        self._written = self._time_written() if is_file else now()
-        start = Start(shown_path(path) if path else None, self._written, is_pipe=not is_file)
+        self._report, self._content = report, content
+        self._raw, self._file = content.raw, content.file
+        start = content.start()
+        self._written = start.written
         self._positions = positions = (
-            Positions(self._file, start, destination.known_positions) if is_file else None
+            Positions(self._file, start, destination.known_positions) if content.is_file else None
         )
         self._sink = destination.open_file(start)
         # Whether the file begins with something that has been read before.
         self.is_known = bool(positions and positions.offset)
         self._has_last_line = bool(positions and positions.has_last_line)
-        self._splitter = self._splitter_holding(positions.rest_size if positions else 0)
+        self._splitter = splitter
+        self._hold_again(positions.rest_size if positions else 0)
         self._part, self._submitted = FilePart(), now()
         # The first is a total, and the other two count from the last part.
         self._bytes_read = self._new_bytes = self._new_lines = 0
         self._is_stale = bool(positions and positions.is_stale_copy)
         # These are the last bytes read of a plain file. If they change, it has been truncated.
-        is_plain = positions and self._file is raw and not self._is_stale
+        is_plain = positions and content.is_plain and not self._is_stale
         self._tail = self._read_tail() if is_plain else None
         self.was_truncated = False
-        self._state = FileState.of(raw.fileno())
+        self._state = FileState.of(self._raw.fileno())
 
     @property
     def can_be_followed(self) -> bool:
@@ -67,18 +64,22 @@ class FileReader:
 
     @property
     def lacks_first_line(self) -> bool:
-        return bool(self._positions and not self._positions.has_head)
+        if not self._positions:
+            return False
+        # Only the whole of its first line tells a JSON log from an export or a document.
+        return not self._positions.has_head or self._content.is_in_first_json_line
 
     def read(self, on_read: Callable[[int], None] = lambda _bytes: None) -> None:
         """Read all that is there, as if the file were complete."""
         self._read(on_read, None)
         self.finish()
+        self._content.check()
         self._report.files += 1
         self._report.unchanged_files += self.is_known and not self._bytes_read
 
     def catch_up(self, max_bytes: int) -> int:
         """Commit the whole lines that have been added. Return how many bytes were read."""
-        self._written, before = self._time_written(), self._bytes_read
+        self._written, before = self._content.time_written(), self._bytes_read
         self.was_truncated |= self._was_rewritten()
         self._read(lambda _bytes: None, before + max_bytes)
         if self._new_bytes:
@@ -92,23 +93,18 @@ class FileReader:
         if not self._is_stale:
             self._part.is_end = True
             if self._splitter.rest and not self._has_last_line:
-                self._part.last_line = self._splitter.decode(self._splitter.rest)
+                self._part.last_lines = self._splitter.last_lines()
                 self._has_last_line = True
             self._submit()
         self._flush()
 
-    def _time_written(self) -> int:
-        return os.fstat(self._raw.fileno()).st_mtime_ns // 1000
-
-    def _splitter_holding(self, size: int) -> LineSplitter:
-        """Return a splitter that holds the last bytes read, in case the file goes on with them."""
-        splitter = LineSplitter()
+    def _hold_again(self, size: int) -> None:
+        """Give the splitter the last bytes read, in case the file goes on with them."""
         if size:
             self._file.seek(self._file.tell() - size)
-        while size and (data := self._file.read(min(size, _READ_BYTES))):
-            splitter.split(data)
+        while size and (data := self._file.read(min(size, READ_BYTES))):
+            self._splitter.hold(data)
             size -= len(data)
-        return splitter
 
     def _read(self, on_read: Callable[[int], None], until: int | None) -> None:
         reported = 0
@@ -123,7 +119,7 @@ class FileReader:
                 done = self._raw.tell() if self._positions else self._bytes_read
                 on_read(done - reported)
                 reported = done
-        except (OSError, EOFError, zlib.error):
+        except OSError:
             if self._new_bytes:
                 self._submit()  # What came before the damage is good.
             self._flush()
@@ -132,7 +128,7 @@ class FileReader:
     def _next_block(self) -> bytes:
         if self._is_stale or self.was_truncated:
             return b""
-        data = self._file.read1(_READ_BYTES)
+        data = self._file.read1(READ_BYTES)
         if self._tail is not None:
             # Check after the read, so that no block of the new content can slip through.
             self.was_truncated = self._tail != self._read_tail()
@@ -170,13 +166,14 @@ class FileReader:
         self._new_bytes += len(data)
         if self._positions:
             self._positions.advance(data)
-        if self._has_last_line:
+        stored = self._splitter.last_lines() if self._has_last_line else []
+        lines = self._splitter.split(data)
+        if stored:
             self._has_last_line = False
-            self._part.last_line_goes_on = not data.startswith((b"\n", b"\r\n"))
+            self._part.last_line_goes_on = lines[: len(stored)] != stored
             if not self._part.last_line_goes_on:
-                data = data.partition(b"\n")[2]
-                self._splitter.take_rest()
-        self._part.blocks.append(lines := self._splitter.split(data))
+                del lines[: len(stored)]
+        self._part.blocks.append(lines)
         self._new_lines += len(lines)
 
     def _is_idle(self) -> bool:
@@ -186,7 +183,7 @@ class FileReader:
         self._written = now()
         if not 0 <= self._written - self._submitted <= _MAX_WAIT:
             return True
-        return os.name == "posix" and not select.select([self._raw], [], [], _IDLE_SECONDS)[0]
+        return self._content.is_paused()
 
     def _submit(self) -> None:
         part, self._part = self._part, FilePart()

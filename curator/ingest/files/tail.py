@@ -11,7 +11,10 @@ from pathlib import Path
 
 from curator.ingest.destination import Destination
 from curator.ingest.files.discovery import FileId, Sighting, file_id, scan
+from curator.ingest.files.document_reader import DocumentReader
+from curator.ingest.files.exports.reader import ExportReader
 from curator.ingest.files.inputs import READ_ERRORS, failure, open_log
+from curator.ingest.files.kinds import Reader, open_reader
 from curator.ingest.files.paths import is_binary, unrotated
 from curator.ingest.files.reader import FileReader, Report
 from curator.ingest.pipeline import BATCH_BYTES
@@ -34,7 +37,7 @@ _TURN_BYTES = 8 * BATCH_BYTES
 @dataclass(slots=True)
 class _Open:
     raw: BufferedReader
-    reader: FileReader
+    reader: FileReader | DocumentReader
     sighting: Sighting
     last_read: float = field(default_factory=time.monotonic)
     has_more: bool = False
@@ -55,6 +58,13 @@ def follow_files(
     return follower.report
 
 
+def _seconds_to_settle(reader: Reader) -> float:
+    """Return how long a file that is read whole must rest first, since it may be half written."""
+    if isinstance(reader, FileReader):
+        return QUIET_SECONDS if reader.lacks_first_line else 0
+    return SETTLE_SECONDS
+
+
 class Follower(ExitStack):
     def __init__(
         self, destination: Destination, paths: Sequence[str], warn: Callable[[str], None]
@@ -64,7 +74,7 @@ class Follower(ExitStack):
         self.enter_context(destination)
         self.callback(self._close_all)
         self.report = Report(destination.counts)
-        self._reader = partial(FileReader, destination, self.report)
+        self._reader = partial(open_reader, destination, self.report)
         self._open: dict[FileId, _Open] = {}
         # The version of each closed file that needs no more reading.
         self._done: dict[FileId, tuple[int, float]] = {}
@@ -95,6 +105,8 @@ class Follower(ExitStack):
             self._warn_throttled(f"{error} Trying again until it works.")
             self._close_all()
             return 5 * POLL_SECONDS
+        while self.report.notes:
+            self._warn_throttled(self.report.notes.pop(0))
         self.report.files = len(self._names_read)
         self.report.unchanged_files = 0
         return 0 if any(file.has_more for file in self._open.values()) else pause
@@ -121,11 +133,11 @@ class Follower(ExitStack):
             reader = self._reader(raw, path)
             if self._is_wanted(sighting, reader):
                 self._names_read.add(path)
-                if reader.can_be_followed:
+                if not isinstance(reader, ExportReader) and reader.can_be_followed:
                     self._open[id] = _Open(raw, reader, sighting)
                     closing.pop_all()
                     return True
-                if reader.lacks_first_line and self._age(id, sighting) < QUIET_SECONDS:
+                if self._age(id, sighting) < _seconds_to_settle(reader):
                     return False
                 reader.read()
         self._done[id] = sighting.version
@@ -148,7 +160,7 @@ class Follower(ExitStack):
         watched = time.monotonic() - self._first_seen[id]
         return max(time.time() - sighting.modified, watched - _MAX_SETTLE_SECONDS)
 
-    def _is_wanted(self, sighting: Sighting, reader: FileReader) -> bool:
+    def _is_wanted(self, sighting: Sighting, reader: Reader) -> bool:
         """Return whether to read the file.
 
         Of a named file's old rotations, only one that was begun before is wanted, and all that came

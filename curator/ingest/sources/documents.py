@@ -10,10 +10,11 @@ from curator.formats import documents
 from curator.formats.documents import FORMAT_FIELD, OPENLINEAGE, MissingExtra
 from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.openlineage.events import kept_events
+from curator.formats.otlp.file_start import is_otlp
 from curator.ingest.batch_provenance import Reading, read_statements
 from curator.ingest.pipeline import BATCH_BYTES, Batch, BatchSource, Pipeline
 from curator.ingest.sources.file_uploads import decoded_upload
-from curator.ingest.sources.otlp_files import import_otlp, is_otlp
+from curator.ingest.sources.otlp_files import import_otlp
 from curator.ingest.sources.upload_messages import DocumentUpload, UploadReply
 from curator.model.errors import BadInput
 from curator.model.event import Event, EventKind
@@ -41,32 +42,39 @@ def commit(pipeline: Pipeline, data: bytes, _rules: ReadingRules) -> UploadReply
     upload = decoded_upload(pipeline, data, DocumentUpload)
     if pipeline.keys and pipeline.keys.is_required:
         raise BadInput("the server requires signatures, and a document cannot have one")
+    file = BytesIO(upload.data)
     try:
-        return UploadReply(notes=import_file(pipeline, BytesIO(upload.data), upload.origin))
+        return UploadReply(notes=import_file(pipeline, file, upload.origin, upload.first_line))
     except MissingExtra as error:
         raise BadInput(f"on the server: {error}") from None
 
 
-def import_file(pipeline: Pipeline, file: BufferedIOBase, origin: str) -> list[str]:
+def import_file(
+    pipeline: Pipeline, file: BufferedIOBase, origin: str, first_line: int = 1
+) -> list[str]:
     """Import a document, or a file of events or requests. Return notes for the user."""
+    if pipeline.keys and pipeline.keys.is_required:
+        raise BadInput(
+            "signatures are required, and a document cannot have one. Use `curator import`"
+        )
     if not is_otlp(start := file.read(_START_BYTES)):
-        return _import_text(pipeline, _read_all(start, file), origin)
+        return _import_text(pipeline, _read_all(start, file), origin, first_line)
     if metrics := import_otlp(pipeline, start, file, origin):
         return [f"Passed over {metrics:,} requests of metrics, which Curator does not keep."]
     return []
 
 
-def _import_text(pipeline: Pipeline, data: bytearray, origin: str) -> list[str]:
+def _import_text(pipeline: Pipeline, data: bytearray, origin: str, first_line: int) -> list[str]:
     """Import a document or a file of OpenLineage events. Return notes for the user."""
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = data.count(b"\n", 0, error.start) + first_line
         raise BadInput(f"line {line} is not UTF-8. Save the file as UTF-8") from None
     # A duplicate receipt means that another run has just imported it.
     with suppress(DuplicateReceipt):
         if (format := documents.format_of(text)) == OPENLINEAGE:
-            _import_events(pipeline, list(kept_events(text)), origin)
+            _import_events(pipeline, list(kept_events(text)), origin, first_line)
         else:
             fields = {FORMAT_FIELD: format}
             event = Event(
@@ -87,12 +95,13 @@ def _import_document(pipeline: Pipeline, event: Event, format: str) -> list[str]
     return document.notes + ([unknown] if sections else [])
 
 
-def _import_events(pipeline: Pipeline, events: list[Event], origin: str) -> None:
+def _import_events(pipeline: Pipeline, events: list[Event], origin: str, first_line: int) -> None:
     """Import OpenLineage events. Each has a receipt, so a file that has grown adds only the new."""
     batch, size = list[Event](), 0
     for receipt, event in {_receipt_of(event): event for event in events}.items():
         if not pipeline.database.logs.receipts(receipt):
             event.origin, size = origin, size + len(event.message)
+            event.line = (event.line or 1) + first_line - 1
             batch.append(event)
         if size >= BATCH_BYTES:
             _commit(pipeline, batch)

@@ -13,7 +13,6 @@ from curator.ingest.sources.deliveries import Delivery, receipt_for
 from curator.model.errors import BadInput, CuratorError
 from curator.model.limits import MAX_REQUEST_BYTES
 
-is_otlp = re.compile(rb'(?:\xef\xbb\xbf)?\s*+\{\s*+"resource_?(?i:spans|logs|metrics)"').match
 _is_metrics = re.compile(rb'\s*+\{\s*+"resourceMetrics"').match
 
 

@@ -32,6 +32,7 @@ class DocumentUpload:
     origin: str
     data: bytes
     redacts: bool
+    first_line: int = 1
 
 
 @dataclass

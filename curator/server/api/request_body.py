@@ -7,7 +7,7 @@ from contextlib import suppress
 from fastapi import Request
 from starlette.requests import ClientDisconnect
 
-from curator.ingest.files.paths import GZIP_MAGIC
+from curator.ingest.files.decoding import GZIP_MAGIC
 from curator.ingest.intake import Outcome
 from curator.ingest.sources.deliveries import Delivery
 from curator.model.limits import MAX_REQUEST_BYTES

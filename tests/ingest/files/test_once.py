@@ -121,7 +121,7 @@ def test_batch_size_and_the_worker_make_no_difference(db, monkeypatch, size, wor
     Path("app.log").write_bytes(MIXED)
     expected = undisturbed("app.log")
     monkeypatch.setattr(reader, "BATCH_BYTES", size)
-    monkeypatch.setattr(reader, "_READ_BYTES", size)
+    monkeypatch.setattr(reader, "READ_BYTES", size)
     monkeypatch.setattr(worker.Worker, "is_worth", lambda _, lines: lines >= worthwhile)
     ingest(db, "app.log")
     assert contents(db) == expected
@@ -260,7 +260,7 @@ def test_a_commit_that_is_undone_by_a_deadlock_counts_once(db, monkeypatch):
 
     Path("app.log").write_bytes(MIXED)
     monkeypatch.setattr(reader, "BATCH_LINES", 1)
-    monkeypatch.setattr(reader, "_READ_BYTES", 64)
+    monkeypatch.setattr(reader, "READ_BYTES", 64)
     with connect("undisturbed.db") as undisturbed:
         counts = ingest(undisturbed, "app.log")
         monkeypatch.setattr(type(db.logs), "transaction_after", undone_at_first)
