@@ -12,9 +12,8 @@ from curator.ingest.files.decoding import READ_BYTES
 from curator.model.errors import BadInput
 from curator.model.text.jsontext import AS_DICTS
 
-# An error this near the end of what has been read may be half of a word or of an escape.
-_LONGEST_TOKEN = len("-Infinity")
-
+# This matches half of a word, a number or an escape, at the end of what has been read.
+_is_half_token = re.compile(r"[\w.+\\-]{,12}").fullmatch
 _next_token = re.compile(r"[^\s\ufeff]").search
 
 
@@ -57,8 +56,8 @@ class JsonWindow:
                 if end < len(self._text) or isinstance(value, dict | list) or not self._read(1):
                     return value, self._text[self._at : end]
             except json.JSONDecodeError as error:
-                is_near_end = error.pos > len(self._text) - _LONGEST_TOKEN
-                if not (is_near_end or error.msg.startswith("Unterminated string")):
+                is_half_token = _is_half_token(self._text, error.pos)
+                if not (is_half_token or error.msg.startswith("Unterminated string")):
                     raise BrokenJson("the JSON is not valid") from None
                 if held > limit:
                     return None
