@@ -18,6 +18,7 @@ from curator.store import Database
 class Destination(AbstractContextManager["Destination"]):
     # What has been committed so far.
     counts: Counts
+    rules: ReadingRules
 
     @abstractmethod
     def known_positions(self, source: str, path: str | None) -> KnownPositions:
@@ -43,14 +44,14 @@ class StoreDestination(Destination):
         keys: Keys | None = None,
         logs: NamedLogs | None = None,
     ) -> None:
-        self._pipeline, self._rules, self._zone = Pipeline(database, keys, logs), rules, zone
+        self._pipeline, self.rules, self._zone = Pipeline(database, keys, logs), rules, zone
         self.counts = self._pipeline.counts
 
     def known_positions(self, source: str, path: str | None) -> KnownPositions:
         return known_positions(self._pipeline.database.logs, self._pipeline.redactor, source, path)
 
     def open_file(self, start: Start) -> FileSink:
-        return FileParser(self._pipeline, start, self._rules, self._zone)
+        return FileParser(self._pipeline, start, self.rules, self._zone)
 
     def import_file(self, file: BufferedIOBase, origin: str, first_line: int = 1) -> list[str]:
         # The readers of documents are slow to import, and most logs need none.

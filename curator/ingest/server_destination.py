@@ -40,7 +40,7 @@ class ServerDestination(Destination):
         self, url: str, token: str | None, rules: ReadingRules, zone: str, redacts: bool
     ) -> None:
         self._server = ServerConnection(url, WRITE_TOKEN, token)
-        self._rules, self._zone, self._redacts = rules, zone, redacts
+        self.rules, self._zone, self._redacts = rules, zone, redacts
         self.counts = Counts()
 
     def known_positions(self, source: str, path: str | None) -> KnownPositions:
@@ -61,7 +61,7 @@ class ServerDestination(Destination):
         return notes
 
     def send_part(self, start: Start, part: FilePart) -> UploadReply:
-        upload = FileUpload(start, part, self._rules, self._zone, self._redacts)
+        upload = FileUpload(start, part, self.rules, self._zone, self._redacts)
         return self._upload("file", upload)
 
     def __exit__(self, *_: object) -> None:

@@ -11,7 +11,7 @@ from curator.model.line import MARKER
 
 _has_provenance = re.compile(re.escape(MARKER.encode()) + rb"|\[prov=").search
 _has_header = re.compile(
-    rb"(?:\d[-/.]\d\d|\d{4}|[a-z] {1,2}\d\d?)[ T:_]\d\d:\d\d:\d\d"
+    rb"(?:\d[-/.]\d\d|\d{4}|[a-z] {1,2}\d\d?)[ T:_]\d\d:\d\d:\d\d|\d\d:\d\d:\d\d[.,]\d"
     rb'|(?:DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|CRITICAL)[ :\]\x1b]|level=|^\{"'
 ).search
 _has_progress = re.compile(rb"\d ?%|[a-zB]/s\b|s/it\b|--:--|(?<![\d/])\d++/\d++(?!/)").search
@@ -44,10 +44,11 @@ def split_at_returns(data: bytes, is_line_end: bool) -> list[bytes]:
 
 def ends_lines_with_returns(head: bytes) -> bool:
     """Return whether a file that begins like this ends its lines with carriage returns."""
-    if b"\n" not in head:
-        return not head.startswith(b"\r")
     # An editor may have added a line feed at the very end.
-    return head.count(b"\r") > 2 and b"\n" not in head.rstrip() and not head.startswith(b"\r")
+    if b"\n" in (head.rstrip() if head.count(b"\r") > 2 else head):
+        return False
+    # A progress bar begins with a carriage return, but so does a log whose first line is blank.
+    return not head.startswith(b"\r") or any(map(_is_log_line, head.split(b"\r", 9)[:-1]))
 
 
 def _is_log_line(piece: bytes) -> bool:

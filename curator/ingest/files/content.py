@@ -40,6 +40,10 @@ class Content:
     def name(self) -> str:
         return str(self.path or "standard input")
 
+    @property
+    def is_damaged(self) -> bool:
+        return bool(self._damage)
+
     def take_head(self) -> bytes:
         """Return the head, and let go of it, since a follower keeps many files open."""
         head, self._head = self._head, b""

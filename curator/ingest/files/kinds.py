@@ -50,28 +50,49 @@ def open_reader(
     if _is_utf16_without_mark(head):
         raise BadInput("It looks like UTF-16 with no byte-order mark. Save it as UTF-8")
     records: RecordReader | None = None
-    if _starts_json(head):
-        start = _JsonStart(head)
-        if start.is_document and start.holds_no_log_lines():
-            return DocumentReader(destination, report, content, start.is_by_line)
-        if start.is_document:
-            note = "It mixes OpenLineage or OTLP with other lines, so all were read as log lines."
-            report.notes.append(f"{content.name}: {note} `curator import` reads the former.")
-        elif start.is_export():
-            records = read_json_records
+    start = _JsonStart(head) if _starts_json(head) else None
+    if start and start.is_document and start.holds_no_log_lines():
+        return DocumentReader(destination, report, content, start.is_by_line)
+    if start:
+        records = read_json_records if not start.is_document and start.is_export() else None
     elif is_journal(head):
         records = read_journal
-    elif header := find_header(head, _is_named_csv(content)):
+    elif header := find_header(head, _is_named(content, ".csv", ".tsv")):
         records = partial(read_table, header)
-    elif head and _is_named_csv(content):
-        report.notes.append(f"{content.name}: It has no header, so its rows were read as text.")
+        if not (header.is_of_a_log or destination.rules.json_keys):
+            note = "Its header lacks a time or a message. Name those columns in [[json_keys]]"
+            report.notes.append(f"{content.name}: {note}, and read it into a new store.")
+    if note := _caveat(content, head, start, bool(records)):
+        report.notes.append(f"{content.name}: {note}.")
     if records:
         return ExportReader(destination, report, content, records)
     return FileReader(destination, report, content, LineSplitter(head))
 
 
-def _is_named_csv(content: Content) -> bool:
-    return unrotated(content.name.lower()).endswith((".csv", ".tsv"))
+def _caveat(content: Content, head: bytes, start: "_JsonStart | None", is_export: bool) -> str:
+    """Return why a file that seems meant as an export or as documents is not read as such."""
+    if start and start.is_document:
+        advice = "`curator import` reads the former"
+        return f"It mixes OpenLineage or OTLP with other lines, so all were read as text. {advice}"
+    if start and is_otlp(head[head.find(b"{") :]):
+        return "OTLP requests in an array were read as log lines. Put each on a line of its own"
+    if start or is_export or not head:
+        return ""
+    if _is_named(content, ".csv", ".tsv"):
+        return "It has no header, so its rows were read as text"
+    if is_journal(head[:READ_BYTES].replace(b"\r", b"\n")):
+        return "A journal export must end its lines with line feeds, so it was read as text"
+    if _is_named(content, ".json", ".jsonl", ".ndjson") and _starts_json(
+        rest := head.partition(b"\n")[2]
+    ):
+        later = _JsonStart(rest)
+        if later.is_document or later.is_export():
+            return "Its first line is not JSON, so all was read as text. Remove that line"
+    return ""
+
+
+def _is_named(content: Content, *endings: str) -> bool:
+    return unrotated(content.name.lower()).endswith(endings)
 
 
 class _JsonStart:

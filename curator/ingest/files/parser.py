@@ -15,6 +15,7 @@ from curator.ingest.assembly.assembler import Assembler, AssemblyProgress, Taken
 from curator.ingest.assembly.clock import Clock
 from curator.ingest.assembly.split_lines import Unfinished
 from curator.ingest.assembly.zones import Zones
+from curator.ingest.files.decoding import without_compressed_ending
 from curator.ingest.files.edits import Edit, KnownLines
 from curator.ingest.files.identity import has_rotations
 from curator.ingest.files.parts import FilePart, Start
@@ -191,4 +192,4 @@ class FileParser:
 def _service_of(path: str) -> str | None:
     if container := _kubernetes_path.search(path):
         return container[1] or container[2]
-    return service_of_file(path)
+    return service_of_file(without_compressed_ending(path))

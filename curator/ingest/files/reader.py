@@ -64,7 +64,7 @@ class FileReader:
 
     @property
     def lacks_first_line(self) -> bool:
-        if not self._positions:
+        if not self._positions or self._content.is_damaged:
             return False
         # Only the whole of its first line tells a JSON log from an export or a document.
         return not self._positions.has_head or self._content.is_in_first_json_line

@@ -166,6 +166,8 @@ def lines_of(text, block=1 << 16):
     ("text", "lines"),
     [
         ("line 1\rline 2\r\rline 3\r", ["line 1", "line 2", "", "line 3"]),
+        ("\rINFO a\rb\r", ["", "INFO a", "b"]),
+        ("\rsaving a\rsaving b", ["\rsaving a\rsaving b"]),
         ("a\rb\rc\rd\n", ["a", "b", "c", "d"]),
         ("a\r\nb\r\r\nc", ["a", "b", "c"]),
         ("top\nINFO got a\rb [x]\n", ["top", "INFO got a\rb [x]"]),

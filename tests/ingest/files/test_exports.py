@@ -200,6 +200,36 @@ def test_a_table_keeps_quoted_lines_and_every_column(db):
     assert event.fields == {"n": "1", "n 5": "2", "column 6": "3"}
 
 
+@pytest.mark.parametrize(
+    "names",
+    [("Time", "Line"), ("@timestamp", "@message"), ("Date", "Content"), ("_time", "_raw")],
+    ids=["Grafana", "CloudWatch", "Datadog", "Splunk"],
+)
+def test_the_tables_of_log_services(db, names):
+    events_of(db, table(LINES[::-1], names=names), "download")
+    assert seen(db) == EVENTS
+
+
+def test_a_typed_table_may_have_capitals_and_spaces(db):
+    events_of(db, f'TIME, LEVEL, MESSAGE\n{iso(START)}, warn, "a, b"\n', "export")
+    assert seen(db) == [(START, "WARNING", "a, b", None)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.csv", "when,what\n1,2\n", "lacks a time or a message"),
+        ("a.csv", "1,2\n", "no header"),
+        ("a.json", f"// saved\n{FORMS['array'](LINES)}", "first line is not JSON"),
+        ("a.json", '[{"resourceLogs": []}]', "OTLP requests in an array"),
+        ("a", journal(LINES).replace("\n", "\r"), "line feeds"),
+    ],
+)
+def test_a_file_that_is_not_read_as_it_was_meant_gets_a_note(db, name, text, cause):
+    Path(name).write_text(text)
+    assert cause in report_of(db, name).notes[0]
+
+
 def test_a_stray_quote_spoils_only_its_own_row(db):
     rows = ['2026-03-01T10:00:00Z,"open', "2026-03-01T10:00:01Z,next", '2026-03-01T10:00:02Z,"a"']
     Path("export.csv").write_text("\n".join(["time,message", *rows]))

@@ -30,7 +30,7 @@ def read_journal(file: BufferedReader, note: Callable[[str], None]) -> Iterator[
             break
         if name[2]:
             # The format writes a carriage return only in a binary field, so an editor added this.
-            value = data[name.end() :].rstrip(b"\r\n")
+            value = data[name.end() :].rstrip(b"\r\n" if name[1] == b"MESSAGE" else None)
             while not data.endswith(b"\n") and (data := file.readline(MAX_LINE_BYTES)):
                 pass
         else:

@@ -68,6 +68,12 @@ def is_time_key(key: str) -> bool:
     return _parser.parse_record({key: _SOME_TIME}).event.time is not None
 
 
+def names_a_log(keys: list[str]) -> bool:
+    """Return whether a record with these keys would have a time and a message."""
+    event = _parser.parse_record(dict.fromkeys(keys, _SOME_TIME)).event
+    return event.time is not None and event.message == _SOME_TIME
+
+
 def leftovers(line: int, read_line: Callable[[int], str]) -> Iterator[Record]:
     """Yield the rest of a file as lines of text, so that none of it is lost."""
     while piece := read_line(TEXT_PIECE):

@@ -8,12 +8,7 @@ from dataclasses import dataclass
 from io import BufferedReader, TextIOWrapper
 
 from curator.ingest.assembly.lines import MAX_LINE_BYTES
-from curator.ingest.files.exports.records import (
-    TEXT_PIECE,
-    Record,
-    is_message_key,
-    is_time_key,
-)
+from curator.ingest.files.exports.records import TEXT_PIECE, Record, names_a_log
 
 _DELIMITERS = ",;\t|"
 # A spreadsheet may have a title above its header.
@@ -31,6 +26,19 @@ class Header:
     line: int
     delimiter: str
     names: list[str]
+    # Whether a space follows each delimiter, as in a table that was typed.
+    is_spaced: bool
+
+    @property
+    def is_of_a_log(self) -> bool:
+        return names_a_log(self.keys)
+
+    @property
+    def keys(self) -> list[str]:
+        """Return the columns' keys. They keep their capitals, unless those hide a log's keys."""
+        lowered = [name.lower() for name in self.names]
+        is_hidden = names_a_log(lowered) and not names_a_log(self.names)
+        return _distinct(lowered if is_hidden else self.names)
 
 
 def find_header(head: bytes, is_named_csv: bool) -> Header | None:
@@ -43,13 +51,13 @@ def find_header(head: bytes, is_named_csv: bool) -> Header | None:
     if not is_named_csv:
         lines = lines[: 2 if lines and _is_excel_hint(lines[0]) else 1]
     headers = [
-        Header(number, delimiter, names)
+        Header(number, delimiter, names, f"{delimiter} " in line)
         for number, line in enumerate(lines, 1)
         for delimiter in _DELIMITERS
         if (names := _names(line, delimiter))
     ]
     for header in headers:
-        if any(map(is_time_key, header.names)) and any(map(is_message_key, header.names)):
+        if header.is_of_a_log:
             return header
     first = 2 if lines and _is_excel_hint(lines[0]) else 1
     on_top = [header for header in headers if header.line == first and is_named_csv]
@@ -67,7 +75,7 @@ def read_table(
             title = line.strip(f"{header.delimiter} \n")
             if number < header.line and title and not _is_excel_hint(line.strip()):
                 yield Record(number, title, title)
-        keys, has_noted = _distinct(header.names), False
+        keys, has_noted = header.keys, False
         for number, source, cells in _Rows(text, header):
             row, is_whole = source.removesuffix("\n"), source.endswith("\n")
             if cells is not None and (not "".join(cells).strip() or cells == header.names):
@@ -93,8 +101,7 @@ class _Rows:
         self._again: deque[str] = deque()
 
     def __iter__(self) -> Iterator[tuple[int, str, list[str] | None]]:
-        number, delimiter = self._header.line + 1, self._header.delimiter
-        rows = csv.reader(iter(self._next_line, ""), delimiter=delimiter, strict=True)
+        number, rows = self._header.line + 1, self._reader()
         while True:
             self._row, self._size, self._is_at_end = [], 0, False
             try:
@@ -103,7 +110,7 @@ class _Rows:
                     return
                 source = "".join(self._row)
             except csv.Error:
-                rows = csv.reader(iter(self._next_line, ""), delimiter=delimiter, strict=True)
+                rows = self._reader()
                 if self._is_at_end and self._size < TEXT_PIECE:
                     # The last row is half written.
                     cells, source = None, "".join(self._row).removesuffix("\n")
@@ -112,6 +119,12 @@ class _Rows:
                     self._again.extendleft(reversed(self._row[1:]))
             yield number, source, cells
             number += source.count("\n")
+
+    def _reader(self) -> Iterator[list[str]]:
+        lines, header = iter(self._next_line, ""), self._header
+        return csv.reader(
+            lines, delimiter=header.delimiter, skipinitialspace=header.is_spaced, strict=True
+        )
 
     def _next_line(self) -> str:
         if self._size > MAX_LINE_BYTES:
@@ -126,7 +139,10 @@ def _names(line: str, delimiter: str) -> list[str] | None:
     """Return the names of the columns, if the line could be a header with this delimiter."""
     if delimiter not in line:
         return None
-    names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter))]
+    names = [
+        name.strip()
+        for name in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    ]
     named = list(filter(None, names))
     return names if len(named) > 1 and all(map(_is_name, named)) else None
 
