@@ -33,8 +33,13 @@ def split_at_returns(data: bytes, is_line_end: bool) -> list[bytes]:
             ends = not (is_drawn_over and _has_progress(after))
         elif _has_runtime_header(lines[-1][0]):
             ends = bool(_has_runtime_header(after))
+        elif holds_log_line:
+            ends = is_log_line or bool(_has_provenance(before))
         else:
-            ends = holds_log_line and bool(is_log_line or _has_provenance(before))
+            # The parser finds a line after a bar, but not after other text.
+            first = lines[-1][0]
+            is_bar = not first or (_has_progress(first) and not _has_provenance(after))
+            ends = is_log_line and not is_bar
         if ends:
             lines.append([])
         lines[-1].append(after)

@@ -171,6 +171,8 @@ def lines_of(text, block=1 << 16):
         ("a\rb\rc\rd\n", ["a", "b", "c", "d"]),
         ("a\r\nb\r\r\nc", ["a", "b", "c"]),
         ("top\nINFO got a\rb [x]\n", ["top", "INFO got a\rb [x]"]),
+        ("top\nsaving\rWARN two\n", ["top", "saving", "WARN two"]),
+        ("top\nsaving 5%\r@prov: {}\n", ["top", "saving 5%", "@prov: {}"]),
         ("top\nINFO one\rWARN two\n", ["top", "INFO one", "WARN two"]),
         ("top\n@prov: {}\r 5%|#|\r 6%|#|\n", ["top", "@prov: {}", " 5%|#|\r 6%|#|"]),
         ("top\nINFO one\r 5%|#|\r@prov: {}", ["top", "INFO one\r 5%|#|", "@prov: {}"]),

@@ -202,11 +202,19 @@ def test_a_table_keeps_quoted_lines_and_every_column(db):
 
 @pytest.mark.parametrize(
     "names",
-    [("Time", "Line"), ("@timestamp", "@message"), ("Date", "Content"), ("_time", "_raw")],
-    ids=["Grafana", "CloudWatch", "Datadog", "Splunk"],
+    [("@timestamp", "@message"), ("Date", "Content"), ("_time", "_raw")],
+    ids=["CloudWatch", "Datadog", "Splunk"],
 )
 def test_the_tables_of_log_services(db, names):
     events_of(db, table(LINES[::-1], names=names), "download")
+    assert seen(db) == EVENTS
+
+
+def test_the_table_of_grafana(db):
+    with open("download", "w", newline="", encoding="utf-8-sig") as file:
+        rows = [('{"app":"cart"}', iso(time), line) for time, line in LINES[::-1]]
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([("labels", "Time", "Line"), *rows])
+    ingest(db, "download")
     assert seen(db) == EVENTS
 
 

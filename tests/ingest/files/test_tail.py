@@ -159,7 +159,7 @@ def test_two_followers_add_each_line_once(db, follower):
 def test_more_files_than_stay_open_and_some_that_are_no_logs(db, monkeypatch, warnings):
     monkeypatch.setattr(tail, "_MAX_OPEN", 2)
     Path("logs/image.png").write_bytes(bytes(range(8)) * 99)
-    Path("logs/torn.gz").write_bytes(gzip.compress(b"line\n")[:12])
+    Path("logs/torn.gz").write_bytes(gzip.compress(b"line\n")[:10])
     with Follower(StoreDestination(db), ["logs"], warnings.append) as follower:
         for turn in range(2):
             for number in range(5):

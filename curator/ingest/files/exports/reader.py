@@ -73,7 +73,7 @@ class ExportReader:
                         self._add(sink, record)
                     spool.clear()
                     self._submit(sink)
-                    self._report.unread_times += sink.flush()
+                    self._flush(sink)
                     committed = now()
 
         self._fill(spool, blocks())
@@ -132,6 +132,9 @@ class ExportReader:
     def _finish(self, sink: FileSink) -> None:
         self._part.is_end = True
         self._submit(sink)
+        self._flush(sink)
+
+    def _flush(self, sink: FileSink) -> None:
         self._report.unread_times += sink.flush()
 
     def _submit(self, sink: FileSink) -> None:
