@@ -18,6 +18,7 @@ from curator.store import Database
 class Destination(AbstractContextManager["Destination"]):
     # What has been committed so far.
     counts: Counts
+    rules: ReadingRules
 
     @abstractmethod
     def known_positions(self, source: str, path: str | None) -> KnownPositions:
@@ -27,8 +28,11 @@ class Destination(AbstractContextManager["Destination"]):
     def open_file(self, start: Start) -> FileSink: ...
 
     @abstractmethod
-    def import_file(self, file: BufferedIOBase, origin: str) -> list[str]:
-        """Import a document, or a file of events or requests. Return notes for the user."""
+    def import_file(self, file: BufferedIOBase, origin: str, first_line: int = 1) -> list[str]:
+        """Import a document, or a file of events or requests. Return notes for the user.
+
+        If the file is a piece of a larger one, `first_line` is the number of its first line.
+        """
 
 
 class StoreDestination(Destination):
@@ -40,20 +44,20 @@ class StoreDestination(Destination):
         keys: Keys | None = None,
         logs: NamedLogs | None = None,
     ) -> None:
-        self._pipeline, self._rules, self._zone = Pipeline(database, keys, logs), rules, zone
+        self._pipeline, self.rules, self._zone = Pipeline(database, keys, logs), rules, zone
         self.counts = self._pipeline.counts
 
     def known_positions(self, source: str, path: str | None) -> KnownPositions:
         return known_positions(self._pipeline.database.logs, self._pipeline.redactor, source, path)
 
     def open_file(self, start: Start) -> FileSink:
-        return FileParser(self._pipeline, start, self._rules, self._zone)
+        return FileParser(self._pipeline, start, self.rules, self._zone)
 
-    def import_file(self, file: BufferedIOBase, origin: str) -> list[str]:
-        # The readers of documents are slow to import, and `ingest` needs none.
+    def import_file(self, file: BufferedIOBase, origin: str, first_line: int = 1) -> list[str]:
+        # The readers of documents are slow to import, and most logs need none.
         from curator.ingest.sources.documents import import_file
 
-        return import_file(self._pipeline, file, origin)
+        return import_file(self._pipeline, file, origin, first_line)
 
     def __exit__(self, *_: object) -> None:
         self._pipeline.close()
