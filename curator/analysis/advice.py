@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from curator.analysis.descriptions import counted, short_label
 from curator.analysis.lineage.lineage import Lineage
 from curator.formats.openlineage.terms import EPHEMERAL, INTEGRATION, JOB
+from curator.model.id_vertices import is_id_step
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import COMMAND, EXIT_STATUS, HOST, LOG_FILE, UNWATCHED
 from curator.model.span_ids import is_span_activity
@@ -80,6 +81,8 @@ def _advice_for(step: Vertex) -> str | None:
         return f"Some of these steps logged to {path}. Give it to `curator ingest`, or ship it."
     # `curator run` has taken whatever else a program logged.
     if COMMAND in step.attributes and EXIT_STATUS in step.attributes:
+        return None
+    if is_id_step(step.id):
         return None
     if is_span_activity(step.id):
         return _SPANS

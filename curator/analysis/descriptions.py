@@ -7,6 +7,7 @@ from operator import eq
 
 from curator.formats.openlineage.terms import is_append
 from curator.model.event import TRACEBACK, Event
+from curator.model.id_vertices import FROM_IDS, SERVICE_AGENT, is_id_step, kind_and_value
 from curator.model.notations.names import Prefixes
 from curator.model.prov import vocabulary as term
 from curator.model.prov.edges import Edge
@@ -91,6 +92,8 @@ class Describer:
     def short_id(self, id: str) -> str:
         if is_span_activity(id):
             return id[-16:]
+        if id.startswith(FROM_IDS):
+            return "=".join(kind_and_value(id) or [id.removeprefix(FROM_IDS)])
         # The end of a UUIDv7 is its random part.
         return id[-12:] if _is_uuid(id) else self.name(id)
 
@@ -106,7 +109,7 @@ def _is_uuid(text: str) -> bool:
 
 def status_of(vertex: Vertex) -> str:
     # Only Curator's logger promises an exit, and it always names the service.
-    is_open = vertex.text(term.SERVICE) and "activity" in vertex.kinds
+    is_open = vertex.text(term.SERVICE) and "activity" in vertex.kinds and not is_id_step(vertex.id)
     return vertex.status or ("unfinished" if is_open else "")
 
 
@@ -133,7 +136,8 @@ def kinds_of(vertex: Vertex) -> str:
 def is_own_service(graph: Graph, activity: str, agent: str) -> bool:
     """Return whether the agent is just the activity's service, so that showing it adds nothing."""
     service = graph.vertices[activity].text(term.SERVICE)
-    return agent == f"{term.SERVICE}/{service}" and not graph.edges_of([agent], upstream=True)
+    own = f"{term.SERVICE}/{service}", f"{SERVICE_AGENT}{service}"
+    return agent in own and not graph.edges_of([agent], upstream=True)
 
 
 def path_shown(path: Sequence[Vertex]) -> list[Vertex | str]:

@@ -9,14 +9,15 @@ from curator.analysis.descriptions import counted, is_checkpoint
 from curator.analysis.explorer_links import link_of
 from curator.analysis.lineage.lineage import Lineage
 from curator.analysis.lineage.links import Links, Node
-from curator.analysis.lineage.walk import Bounds, descendants, links_of
+from curator.analysis.lineage.walk import Bounds, ancestors, descendants, links_of
 from curator.analysis.names import Asked, Choice, times_made, versions_of
 from curator.analysis.reply import Reply, Row, row_time
 from curator.analysis.reply_fields import Link, Time
 from curator.analysis.runs.liveness import states_of
-from curator.analysis.runs.steps import start_of
+from curator.analysis.runs.steps import end_of, start_of
 from curator.analysis.trust.gaps import Gap, gaps_near, incompleteness
 from curator.formats.openlineage.terms import JOB, is_append
+from curator.model.id_vertices import REQUEST, kind_and_value
 from curator.model.prov import vocabulary as term
 from curator.model.prov.vertices import Vertex
 from curator.model.span_ids import is_span_activity
@@ -100,6 +101,9 @@ class Impact(Reply):
     def headline(self) -> str:
         if not (self.steps or self.outputs):
             return "Nothing is known to have come from it."
+        if not self.outputs and self.services:
+            steps = counted(self.steps, "step")
+            return f"It was handled by {steps}. Ids do not show what they made from it."
         outputs = counted(len(self.outputs), "final output")
         return f"It touched {counted(self.steps, 'step')}, and reached {outputs}."
 
@@ -128,11 +132,14 @@ def impact(
         if states[step.id] not in ("ok", "")
     ]
     given = [lineage.vertices[id] for id in asked.ids if id in lineage.vertices]
+    # A line with an id does not say whether its step read the entity or wrote it.
+    about = [id for id in asked.ids if kind_and_value(id)]
+    handlers = list(filter(is_inside, ancestors(links, about).steps.values())) if about else []
     return Impact(
         given,
-        len(lineage.steps),
+        len(lineage.steps) + len(handlers),
         outputs,
-        _services(outputs),
+        _services(outputs) + _handling_services(handlers),
         stops,
         gaps_near(database.logs, lineage),
         link_of(view="impact", id=asked.ids),
@@ -166,7 +173,7 @@ def _finals(lineage: Lineage) -> set[Node]:
         for node in lineage.reached
         if not (node.id in lineage.steps or node.id in starts)
         and "agent" not in (vertex := lineage.vertices[node.id]).kinds
-        and not (is_checkpoint(vertex) or is_span_activity(node.id))
+        and not (is_checkpoint(vertex) or is_span_activity(node.id) or node.id.startswith(REQUEST))
     }
     to_cause: networkx.DiGraph[Any] = networkx.DiGraph()
     to_cause.add_nodes_from(lineage.reached)
@@ -214,6 +221,14 @@ def _outputs(lineage: Lineage) -> list[Output]:
     outputs.sort(key=lambda o: (o.time, o.step.id if o.step else ""))
     latest = {output.vertex.id: output for output in outputs}
     return sorted(latest.values(), key=lambda o: (o.service or "", o.time, o.vertex.id))
+
+
+def _handling_services(steps: list[Vertex]) -> list[Service]:
+    """Return the services of the steps that handled an entity. They have no known outputs."""
+    times = defaultdict[str | None, list[int]](list)
+    for step in sorted(steps, key=start_of):
+        times[step.text(term.SERVICE)] += start_of(step), end_of(step) or 0
+    return [Service(name, 0, Time(min(own)), Time(max(own))) for name, own in times.items()]
 
 
 def _services(outputs: list[Output]) -> list[Service]:

@@ -12,9 +12,10 @@ from curator.analysis.runs.steps import generation_time, time_of
 from curator.model.datasets.identities import identity_of
 from curator.model.datasets.records import IDENTITY, NAMESPACE, SHORT_NAME
 from curator.model.errors import NotFound
+from curator.model.id_vertices import about_id, is_from_ids, kind_and_value, kind_of
 from curator.model.prov.values import value_text
 from curator.model.prov.vertices import Vertex
-from curator.model.prov.vocabulary import LABEL, PARENT, START_TIME, UNREADABLE, VERSION
+from curator.model.prov.vocabulary import LABEL, PARENT, START_TIME, TYPE, UNREADABLE, VERSION
 from curator.model.span_ids import TRACE_ID, is_trace_id, trace_of
 from curator.model.text.credentials import masked
 from curator.model.text.jsontext import storable_text
@@ -89,7 +90,8 @@ def resolve(graph: Query, name: str, at: int | None = None, folder: str = "") ->
     if not graph.ids_containing("", 1):
         raise UnknownName(
             f"Nothing is named {name!r}: the graph is empty. No provenance has been accepted "
-            "(see `curator rejects`), or it is kept apart and needs --graph."
+            "(see `curator rejects`), or it is kept apart and needs --graph. For logs that have "
+            "only ids, add a [[links]] rule to curator.toml and run `curator rebuild`."
         )
     close = suggestions(graph, name)
     hint = f" Did you mean: {', '.join(close)}?" if close else ""
@@ -104,14 +106,41 @@ def resolve_whole(
         # A dataset, or a file that once could not be read, has its bare name as an id.
         if vertex.attributes.keys() & {UNREADABLE, NAMESPACE}:
             return _current(graph, name, list({vertex, *graph.find({LABEL: name})}), at)
-        return Resolved(vertex, [])
+        return Resolved(vertex, entities_from_ids(graph, name))
     if ids := list(graph.subgraph(expansions(graph, name), frozenset()).vertices):
         return _only(graph, name, ids)
-    named = _named(graph, name, folder)
+    every = _named(graph, name, folder)
+    named = [vertex for vertex in every if not is_from_ids(vertex.id)]
+    from_ids = [vertex for vertex in every if is_from_ids(vertex.id)]
     # A job is often called after the table that it builds.
     if all("activity" in vertex.kinds for vertex in named):
         with suppress(UnknownName) if named else nullcontext():
             named = _datasets_called(graph, name) or named
+    if not named:
+        return _from_ids(graph, name, from_ids, at)
+    # Unsigned lines must not take a name from stated provenance.
+    found = _current(graph, name, named, at)
+    return found._replace(others=[*found.others, *from_ids])
+
+
+def entities_from_ids(graph: Query, value: str) -> list[Vertex]:
+    """Return the entities that `[[links]]` rules have made of this value, in any field."""
+    return [vertex for vertex in graph.find({LABEL: value}) if kind_and_value(vertex.id)]
+
+
+def _from_ids(graph: Query, name: str, named: list[Vertex], at: int | None) -> Resolved | None:
+    """Resolve a value that a rule has found, or a field and its value, as in `order_id=42`."""
+    field, equals, value = name.partition("=")
+    if equals and not named:
+        if vertex := graph.vertex(about_id(kind_of(field), value)):
+            return Resolved(vertex, [])
+        named = [v for v in graph.find({LABEL: value, TYPE: kind_of(field)}) if is_from_ids(v.id)]
+    entities = {"=".join(parts): v for v in named if (parts := kind_and_value(v.id))}
+    if len(entities) > 1:
+        choices = ", ".join(sorted(entities))
+        raise UnknownName(f"{name!r} is an id in several fields. Give one of these: {choices}")
+    if entity := next(iter(entities.values()), None):
+        return Resolved(entity, [vertex for vertex in named if vertex is not entity])
     return _current(graph, name, named, at) if named else None
 
 

@@ -12,6 +12,7 @@ from curator.analysis.reply import Reply
 from curator.cli.options import Db, GraphUrl, Json, settings
 from curator.cli.output.answer_display import AnswerDisplay
 from curator.cli.output.terminal import print_json, safe, say
+from curator.model.id_vertices import kind_and_value
 from curator.queries.public_json import to_json
 from curator.queries.request import R, Request
 from curator.queries.service import QueryService, open_service
@@ -80,6 +81,8 @@ class QuerySession:
             say(f"{name} is taken as part of the id {id}", "dim")
         if choice.others:
             which = f"the one current at {choice.at}" if choice.at else "the latest"
+            if any(kind_and_value(each.id) for each in (choice.taken, *choice.others)):
+                which = "taken as"
             others = counted(len(choice.others) + choice.more, "other has", "others have")
             say(f"{name} is {which}: {id}", "dim")
             say(

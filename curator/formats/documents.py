@@ -13,7 +13,7 @@ from curator.model.text.jsontext import AS_DICTS, read_json
 
 # The field in which a stored document names its format.
 FORMAT_FIELD = "curator:format"
-OPENLINEAGE, SPAN = "openlineage", "span"
+OPENLINEAGE, SPAN, ID_STEP = "openlineage", "span", "id-step"
 ENDINGS = (".json", ".jsonl", ".ndjson", ".jsonld", ".provn", ".provx", ".xml", ".ttl", ".trig")
 Written = Literal["json", "provn", "xml", "ttl", "trig", "jsonld", "dot", "graphml"]
 
@@ -31,6 +31,7 @@ _READERS = {
     "jsonld": "prov_jsonld:read",
     OPENLINEAGE: "openlineage.records:read",
     SPAN: "otlp.spans:read",
+    ID_STEP: "id_steps:read",
     "remainder": "remainders:read",
 }
 WRITERS: dict[Written, _Writer] = {

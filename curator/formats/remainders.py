@@ -14,10 +14,12 @@ from curator.model.prov.vertices import UNDESCRIBED, Vertex
 FORMAT = "remainder"
 
 
-class _StoredRemainder(msgspec.Struct):
+class _StoredRemainder(msgspec.Struct, omit_defaults=True):
     # Ids that are only mentioned. PROV cannot name a vertex without declaring it.
     named: list[str]
     document: msgspec.Raw
+    # When vertices were first and last seen, if not at the document's own time.
+    seen: dict[str, tuple[int | None, int | None]] = {}
 
 
 @dataclass
@@ -29,12 +31,16 @@ class Remainder:
     def of(cls, document: Document, erased: Collection[str]) -> "Remainder":
         """Return the document's records without the erased vertices and their edges."""
         records: list[Record] = []
+        vertices = (record for record in document.records if isinstance(record, Vertex))
+        timed = {vertex.id for vertex in vertices if vertex.first_seen is not None}
         for record in document.records:
             ends = ids_in(record)
             if not any(id in erased for id in ends):
                 records.append(record)
             elif isinstance(record, Edge):
-                records += [Vertex(id, UNDESCRIBED, {}) for id in ends if id not in erased]
+                # A vertex with times of its own was not seen at the document's time.
+                unsaid = (id for id in ends if id not in erased and id not in timed)
+                records += [Vertex(id, UNDESCRIBED, {}) for id in unsaid]
         return cls(records, document.namespaces)
 
     @property
@@ -45,7 +51,10 @@ class Remainder:
         named = [r.id for r in self.records if isinstance(r, Vertex) and not r.declarations]
         said = [r for r in self.records if isinstance(r, Edge) or r.declarations]
         document = msgspec.Raw(write_document(said, NameWriter(self.namespaces)))
-        return msgspec.json.encode(_StoredRemainder(list(dict.fromkeys(named)), document)).decode()
+        timed = (r for r in said if isinstance(r, Vertex) and r.first_seen is not None)
+        seen = {vertex.id: (vertex.first_seen, vertex.last_seen) for vertex in timed}
+        stored = _StoredRemainder(list(dict.fromkeys(named)), document, seen)
+        return msgspec.json.encode(stored).decode()
 
 
 def ids_in(record: Record) -> list[str]:
@@ -58,5 +67,8 @@ def ids_in(record: Record) -> list[str]:
 def read(text: str) -> Document:
     written = msgspec.json.decode(text, type=_StoredRemainder)
     document, _ = read_document(bytes(written.document).decode())
+    for record in document.records if written.seen else ():
+        if isinstance(record, Vertex) and record.id in written.seen:
+            record.first_seen, record.last_seen = written.seen[record.id]
     document.records += [Vertex(id, UNDESCRIBED, {}) for id in written.named]
     return document

@@ -9,6 +9,8 @@ from curator.formats.logs.reading_rules import NO_RULES, ReadingRules
 from curator.ingest.files.parser import FileParser
 from curator.ingest.files.parts import FileSink, Start
 from curator.ingest.files.positions import KnownPositions, known_positions
+from curator.ingest.ids.rule_ages import last_unread
+from curator.ingest.ids.suggestions import IdSurvey
 from curator.ingest.named_logs import NamedLogs
 from curator.ingest.pipeline import Counts, Pipeline
 from curator.model.signatures import Keys
@@ -18,6 +20,8 @@ from curator.store import Database
 class Destination(AbstractContextManager["Destination"]):
     # What has been committed so far.
     counts: Counts
+    # The ids that the files' first lines hold.
+    survey: IdSurvey
 
     @abstractmethod
     def known_positions(self, source: str, path: str | None) -> KnownPositions:
@@ -30,6 +34,10 @@ class Destination(AbstractContextManager["Destination"]):
     def import_file(self, file: BufferedIOBase, origin: str) -> list[str]:
         """Import a document, or a file of events or requests. Return notes for the user."""
 
+    def has_lines_older_than_rules(self) -> bool:
+        """Return whether it is known to hold lines that the `[[links]]` rules have not read."""
+        return False
+
 
 class StoreDestination(Destination):
     def __init__(
@@ -40,7 +48,8 @@ class StoreDestination(Destination):
         keys: Keys | None = None,
         logs: NamedLogs | None = None,
     ) -> None:
-        self._pipeline, self._rules, self._zone = Pipeline(database, keys, logs), rules, zone
+        self.survey, self._rules, self._zone = IdSurvey(), rules, zone
+        self._pipeline = Pipeline(database, keys, logs, lambda batch: self.survey.add(batch.events))
         self.counts = self._pipeline.counts
 
     def known_positions(self, source: str, path: str | None) -> KnownPositions:
@@ -54,6 +63,11 @@ class StoreDestination(Destination):
         from curator.ingest.sources.documents import import_file
 
         return import_file(self._pipeline, file, origin)
+
+    def has_lines_older_than_rules(self) -> bool:
+        return bool(
+            self._rules.links and last_unread(self._pipeline.database.logs, self._rules.links)
+        )
 
     def __exit__(self, *_: object) -> None:
         self._pipeline.close()

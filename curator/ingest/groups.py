@@ -133,7 +133,8 @@ class Group:
         for stream, commit in commits.items():
             offsets[stream] = len(events)
             events += commit.taken.events
-        return Batch(events, _GroupCommit(list(commits.values()), self._parts, offsets, on_stored))
+        source = _GroupCommit(list(commits.values()), self._parts, offsets, on_stored)
+        return Batch(events, source, links=self._rules.links)
 
     def _runs(self, delivery: Delivery, entries: list[Entry]) -> list[_Run]:
         runs: list[_Run] = []

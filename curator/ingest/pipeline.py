@@ -10,7 +10,10 @@ from functools import partial
 from operator import sub
 from typing import Protocol, Self
 
+from curator.formats.link_rules import LinkRule
 from curator.ingest.batch_provenance import Reading, Unread, read_lines, unread
+from curator.ingest.ids.linking import Line, Steps, add_fields, lines_with_ids, link, redacted
+from curator.ingest.ids.rule_ages import note_use
 from curator.ingest.named_logs import NamedLogs, Router, redactor_of
 from curator.ingest.openlineage.version_joins import add_and_join, needs_joining
 from curator.ingest.worker import Worker
@@ -69,11 +72,16 @@ class Batch:
     source: BatchSource
     # The parsed provenance. The pipeline reads it from the events, unless the source already has.
     reading: Reading | None = None
+    # The rules that make steps of its lines, and its text if it is a line that has not ended.
+    links: Sequence[LinkRule] = ()
+    last_line: str | None = None
     # How long the stores took.
     seconds: float = 0
     positions: list[int] = field(init=False)
     # The positions of the events that a write filter has left out. They get no id.
     left_out: list[int] = field(init=False, default_factory=list)
+    # How many records the rules made of its lines.
+    step_records: int = field(init=False, default=0)
 
     def __post_init__(self) -> None:
         self.positions = [at for at, e in enumerate(self.events) if e.kind and not e.rejected]
@@ -134,13 +142,17 @@ class Pipeline:
             self.drop()
             raise
 
-    def as_stored(self, event: Event) -> Event:
-        """Return the event as redaction would leave it."""
-        if not (self._router and self.redactor):
+    def as_stored(self, event: Event, links: Sequence[LinkRule] = ()) -> Event:
+        """Return the event as redaction and the rules would leave its text and fields."""
+        if not (self.redactor or links):
             return event
         copy = deepcopy(event)
-        self._router.before_reading([copy] if copy.kind and not copy.rejected else [])
-        self._router.before_storing([copy])
+        lines = lines_with_ids([copy], links)
+        if self._router and self.redactor:
+            self._router.before_reading([copy] if copy.kind and not copy.rejected else [])
+            self._router.before_storing([copy])
+        for line in self._redacted(lines, links):
+            add_fields(line)
         return copy
 
     def flush(self) -> None:
@@ -180,30 +192,52 @@ class Pipeline:
             # A progress line names its activity in its words.
             if event.words and 0 < len(activity := event.words.get("activity", "")) <= MAX_ID_BYTES:
                 event.activity = activity
+        # Ids are read before redaction, so that a secret one still joins its lines by its digest.
+        lines = lines_with_ids(events, batch.links, batch.last_line) if batch.links else []
         if self._router:
             batch.left_out = self._router.before_storing(events)
         started = time.perf_counter()
-        retried(partial(self._write, batch, reading))
+        steps = self._steps(batch, lines)
+        retried(partial(self._write, batch, reading, steps))
         batch.seconds = time.perf_counter() - started
         self.counts += batch.counts()
+        self.counts.records += batch.step_records
         self._on_commit(batch)
         batch.source.after_commit()
 
-    def _write(self, batch: Batch, reading: Reading) -> None:
+    def _steps(self, batch: Batch, lines: list[Line]) -> Steps | None:
+        """Link the lines that will be stored to their steps, and return those steps."""
+        if batch.left_out and lines:
+            left_out = {id(batch.events[at]) for at in batch.left_out}
+            lines = [line for line in lines if id(line.event) not in left_out]
+        if not lines:
+            return None
+        steps = link(self._redacted(lines, batch.links), self.database.graph)
+        batch.step_records = sum([document.records for document in steps.documents])
+        return steps
+
+    def _redacted(self, lines: list[Line], links: Sequence[LinkRule]) -> list[Line]:
+        return [redacted(line, links, self.redactor) for line in lines] if self.redactor else lines
+
+    def _write(self, batch: Batch, reading: Reading, steps: Steps | None) -> None:
         events, positions = batch.events, batch.positions
         if left_out := set(batch.left_out):
             events = [event for at, event in enumerate(events) if at not in left_out]
             positions = [at - bisect_left(batch.left_out, at) for at in positions]
         stated = dict(zip(positions, reading.stated, strict=True))
         graph, logs = self.database.graph, self.database.logs
-        if needs_joining(reading.graph):
+        if steps or needs_joining(reading.graph):
             add_and_join(graph, reading.graph)
-            committing = logs.transaction()
+            committing = logs.transaction_after(graph, steps.graph) if steps else logs.transaction()
         else:
             committing = logs.transaction_after(graph, reading.graph)
         with committing as transaction:
+            if batch.links:
+                note_use(transaction, batch.links)
             transaction.link(reading.keyed)
             transaction.append(events, stated)
+            if steps:
+                transaction.append(steps.documents, dict(enumerate(steps.stated)))
             if left_out:
                 transaction.count_filtered(Counter(batch.events[at].log for at in left_out))
             batch.source.seal(batch, transaction)

@@ -60,8 +60,7 @@ class Redactor:
         spans = _merged(self._all_spans(id, ""))
         for start, end in reversed(spans):
             if not _is_masked(secret := id[start:end]):
-                digest = sha256(secret.encode(errors="backslashreplace")).hexdigest()[:12]
-                id = f"{id[:start]}{REDACTED_ID}{digest}{id[end:]}"
+                id = f"{id[:start]}{masked_id(secret)}{id[end:]}"
         return id
 
     def piece(self, text: str) -> str:
@@ -108,6 +107,11 @@ class Redactor:
                         yield 0, len(text)
                     elif end > max(start, skipped):
                         yield max(start - skipped, 0), end - skipped
+
+
+def masked_id(secret: str) -> str:
+    """Return what stands for a secret in an id."""
+    return REDACTED_ID + sha256(secret.encode(errors="backslashreplace")).hexdigest()[:12]
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

@@ -7,13 +7,17 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from io import BufferedIOBase
+from itertools import chain, islice
 
 import msgspec
 
+from curator.formats.logs.parser import LineParser
 from curator.formats.logs.reading_rules import ReadingRules
+from curator.formats.logs.timestamps import TimeReader
 from curator.ingest.destination import Destination
 from curator.ingest.files.parts import FilePart, FileSink, Start
 from curator.ingest.files.positions import KnownPositions
+from curator.ingest.ids.suggestions import LINES_OF_A_FILE, IdSurvey
 from curator.ingest.pipeline import Counts
 from curator.ingest.sources.upload_messages import (
     POSITIONS_ROUTE,
@@ -41,7 +45,7 @@ class ServerDestination(Destination):
     ) -> None:
         self._server = ServerConnection(url, WRITE_TOKEN, token)
         self._rules, self._zone, self._redacts = rules, zone, redacts
-        self.counts = Counts()
+        self.counts, self.survey = Counts(), IdSurvey()
 
     def known_positions(self, source: str, path: str | None) -> KnownPositions:
         body = self._post(POSITIONS_ROUTE, msgspec.json.encode(PositionsQuery(source, path)), {})
@@ -57,6 +61,11 @@ class ServerDestination(Destination):
         return [note for upload in uploads for note in self._upload("document", upload).notes]
 
     def send_part(self, start: Start, part: FilePart) -> UploadReply:
+        # The server's parsed lines do not come back, so a file's first few are parsed here too.
+        if not start.goes_on:
+            parser = LineParser(self._rules, TimeReader(None))
+            lines = islice(chain(*part.blocks), LINES_OF_A_FILE)
+            self.survey.add([replace(parser.parse(t).event, origin=start.path) for t in lines])
         upload = FileUpload(start, part, self._rules, self._zone, self._redacts)
         return self._upload("file", upload)
 

@@ -9,8 +9,9 @@ from itertools import chain
 import msgspec
 
 from curator.analysis.descriptions import counted
+from curator.analysis.lineage.id_lines import with_id_lines
 from curator.analysis.lineage.logs import Scope, is_linked, logs_of
-from curator.analysis.names import Asked, UnknownName, resolve
+from curator.analysis.names import Asked, UnknownName, entities_from_ids, resolve
 from curator.formats.openlineage.terms import JOB
 from curator.ingest.openlineage.timelines import drawn_for
 from curator.ingest.openlineage.version_joins import datasets_touched_by, join
@@ -24,6 +25,7 @@ from curator.model.datasets.records import NAMESPACE
 from curator.model.errors import CuratorError
 from curator.model.event import Event
 from curator.model.fields import field_texts
+from curator.model.id_vertices import kind_and_value
 from curator.model.notations.names import encode_name
 from curator.model.prov.vertices import Vertex
 from curator.model.text.jsontext import storable_text
@@ -82,13 +84,16 @@ def choose(
     ids, earlier = [], {}
     for name in map(storable_text, names):
         if database.graph.vertex(name) or is_linked(database.logs, name):
-            ids.append(name)
+            # Masking the name would leave a rule's entity of that name with no lines, but its id.
+            ids += [name, *(each.id for each in entities_from_ids(database.graph, name))]
         elif time := database.logs.states([_forgotten_key(name)]).get(_forgotten_key(name)):
             earlier[name] = time
         else:
             vertex, others, is_by_part, _ = resolve(database.graph, name, at)
             if is_by_part:
                 raise UnknownName(f"{name!r} is only part of an id. Give the whole: {vertex.id}")
+            # A request may have the same number as an order, and is another thing.
+            others = [] if kind_and_value(vertex.id) else others
             if others and at is None:
                 listed = "".join(f"\n  {each.id}" for each in (vertex, *others)[:_EXAMPLES])
                 raise UnknownName(
@@ -117,7 +122,7 @@ def plan_forgetting(database: Database, ids: list[str]) -> Plan:
         segments.add(mention.event.segment)
         found.masked += mention.event.id not in erased
     found.segments = len(segments - {None})
-    beside = logs_of(graph, Asked(found.ids), LogFilter(), Scope()).where
+    beside = _near(database, found.ids, None)
     found.staying = sum(event.id not in erased for event in database.logs.events(beside))
     near = {id for edge in edges for id in (edge.source, edge.target) if id} - set(found.ids)
     mentions = _mentions(database, found.ids).search
@@ -197,7 +202,8 @@ def _events(database: Database, ids: list[str], as_of: int | None) -> Iterator[E
     """Yield each event that must be erased with these vertices, once."""
     logs, seen, mentions = database.logs, set[int | None](), _mentions(database, ids).search
     own = LogFilter(activities=ids, stating=ids, provenance=True, as_of=as_of)
-    near = logs_of(database.graph, Asked(ids), LogFilter(as_of=as_of), Scope()).where
+    own = with_id_lines(database, own, ids)
+    near = _near(database, ids, as_of)
     # A rejected line states nothing, but it may still hold the id.
     names_one = whole_words({form for id in ids for form in (id, encode_name(id))}).search
     refused = logs.events(LogFilter(only_rejected=True, as_of=as_of))
@@ -209,6 +215,12 @@ def _events(database: Database, ids: list[str], as_of: int | None) -> Iterator[E
         if event.id not in seen:
             seen.add(event.id)
             yield event
+
+
+def _near(database: Database, ids: list[str], as_of: int | None) -> LogFilter:
+    """Return a filter for the lines of the steps that touched these vertices."""
+    where = logs_of(database.graph, Asked(ids), LogFilter(as_of=as_of), Scope()).where
+    return with_id_lines(database, where, ids)
 
 
 def _mentions(database: Database, ids: list[str]) -> re.Pattern[str]:

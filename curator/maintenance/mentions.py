@@ -17,6 +17,7 @@ from curator.maintenance.vertex_removal import chunks
 from curator.maintenance.windows import windows
 from curator.model.event import AUDIT_LOG, Event
 from curator.model.fields import field_texts
+from curator.model.id_vertices import is_from_ids
 from curator.model.prov.vocabulary import LABEL, VERSION
 from curator.store import Database, Query
 from curator.store.log_store import LogTransaction, State
@@ -24,6 +25,7 @@ from curator.store.search_terms import file_names
 
 FORGOTTEN = "[forgotten]"
 _is_distinct = re.compile(r".+@.+|(?=.*\d).{12,}").fullmatch
+_is_short_number = re.compile(r"\d{1,6}").fullmatch
 _plain_parts = re.compile(r"[A-Za-z0-9_.-]+").findall
 
 
@@ -55,7 +57,10 @@ def own_names_of(graph: Query, ids: Collection[str]) -> list[str]:
         others = (*graph.find({LABEL: name}), *graph.find_files(name))
         return any(vertex.id not in erased for vertex in others)
 
-    return sorted(name for name in names_of(graph, ids) if name in erased or not is_shared(name))
+    # A short number from a rule's field, as of order 42, means other things in other lines.
+    from_ids = names_of(graph, list(filter(is_from_ids, ids)))
+    names = names_of(graph, ids) - {name for name in from_ids if _is_short_number(name)}
+    return sorted(name for name in names if name in erased or not is_shared(name))
 
 
 def whole_words(names: Collection[str]) -> re.Pattern[str]:

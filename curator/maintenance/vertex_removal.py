@@ -142,10 +142,10 @@ def _needed_remainders(
         facts = {
             fact for r in remainder.records if isinstance(r, Vertex) for fact in _facts(r, event)
         }
-        for id in remainder.ids:
+        for id, time in _sightings(remainder, event):
             vertex = vertices.get(id)
-            if vertex is None or event.time in (vertex.first_seen, vertex.last_seen):
-                facts.add((id, str(event.time)))
+            if vertex is None or time in (vertex.first_seen, vertex.last_seen):
+                facts.add((id, str(time)))
         is_only_copy = format_of_kept(event) == remainders.FORMAT and remainder.records
         has_edges = any(isinstance(record, Edge) for record in remainder.records)
         if is_only_copy or has_edges or any(fact not in known[id] for id, fact in facts):
@@ -154,6 +154,14 @@ def _needed_remainders(
                 known[id].add(fact)
                 changed.add(id)
     return needed, [State(keys[id], sorted(known[id])) for id in changed]
+
+
+def _sightings(remainder: Remainder, event: Event) -> Iterator[tuple[str, int | None]]:
+    """Yield each id with the times at which the remainder says that it was seen."""
+    timed = {r.id: r for r in remainder.records if isinstance(r, Vertex) and r.first_seen}
+    for id in remainder.ids:
+        times = (timed[id].first_seen, timed[id].last_seen) if id in timed else (event.time,)
+        yield from ((id, time) for time in times)
 
 
 def _facts(vertex: Vertex, event: Event) -> Iterator[tuple[str, str]]:

@@ -81,6 +81,8 @@ class Event:
     words: dict[str, str] | None = field(default=None, compare=False)
     # The shipper's tag, which is also set only during ingest.
     tag: str | None = field(default=None, compare=False)
+    # The service that wrote it, where `service` may be a logger's name. Only ingest sets it too.
+    program: str | None = field(default=None, compare=False, kw_only=True)
     # The archive's segment that it was read from.
     segment: int | None = field(default=None, compare=False)
     # The kind of `rejected`, for the server's metrics. It is not stored.

@@ -21,6 +21,15 @@ def field_text(fields: Mapping[str, Any], name: str) -> str | None:
     return None if value is None else as_text(value)
 
 
+def flat_fields(fields: Mapping[str, Any], start: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each value that is not an object, with its dotted name."""
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            yield from flat_fields(value, f"{start}{name}.")
+        else:
+            yield start + name, value
+
+
 def field_texts(value: Any) -> Iterator[str]:
     """Yield every value nested in `value` as text, skipping nulls."""
     if isinstance(value, dict | list):

@@ -19,6 +19,8 @@ class LogFilter:
     stating: Collection[str] | None = None
     # For some of `activities`, the time after which their lines are left out.
     ends: Mapping[str, int] = field(default_factory=dict)
+    # The ids of events to leave out, such as a batch's lines about other items.
+    without: Collection[int] = frozenset()
     # The lowest level to include.
     level: str | None = None
     # A service also selects its dotted children, as a logger's name does.
@@ -67,6 +69,7 @@ class LogFilter:
             is_shown = self.provenance or not event.kind or is_broken_line
         return bool(
             is_shown
+            and event.id not in self.without
             and LEVEL_NUMBERS[event.level] >= LEVEL_NUMBERS[self.level]
             and (not self.services or is_of_service(event, self.services))
             and (not self.hosts or event.host in self.hosts)

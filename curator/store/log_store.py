@@ -131,7 +131,7 @@ class LogTransaction(StateTransaction, UpkeepTransaction):
 
     @abstractmethod
     def rewrite(self, events: Sequence[Event]) -> None:
-        """Replace the text and fields of these live rows. Skip any that has been removed."""
+        """Replace the text, fields and link of these live rows. Skip any that was removed."""
 
     @abstractmethod
     def last_id(self) -> int:

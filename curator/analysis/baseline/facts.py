@@ -3,13 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from curator.analysis.baseline.id_steps import read_lines, read_requests
 from curator.analysis.baseline.line_kinds import kinds_of_lines
 from curator.analysis.baseline.runs import Baseline
 from curator.analysis.baseline.runtimes import Runtime, read_runtimes
 from curator.analysis.descriptions import is_checkpoint
+from curator.analysis.lineage.id_lines import Subjects, id_fields
 from curator.analysis.runs.steps import StepName
+from curator.formats.id_values import ids_in_field
+from curator.model.event import LEVEL_NUMBERS
+from curator.model.fields import flat_fields
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import HTTP_URL, PARENT
 from curator.model.span_ids import is_span_activity
@@ -21,6 +26,7 @@ T = TypeVar("T")
 # The most lines or edges to read of one step's baseline. Fewer runs are compared if need be.
 _BUDGET, _FEWEST_RUNS = 20_000, 3
 _MOST_CALLS = 200
+_LINE_LENGTH = 1000
 
 
 class Touched(NamedTuple):
@@ -40,10 +46,15 @@ class Facts:
         baseline: Baseline,
         steps: Mapping[StepName, list[Vertex]],
         ends: Mapping[str, int],
+        subjects: Subjects,
     ) -> None:
         self._graph, self._logs = database.graph, database.logs
         self._baseline, self._ends = baseline, ends
-        self._steps = steps
+        self._steps, self._subjects = steps, subjects
+        self._id_steps = {r.id: r for name in steps if name.is_from_ids for r in self.runs(name)}
+        # For each line of a step from ids that `lines` has read: its ids, and its other fields.
+        self.ids: dict[int, set[str]] = {}
+        self.fields: dict[int, dict[str, Any]] = {}
         self._kinds: dict[StepName, dict[str, str]] = {}
 
     def runs(self, name: StepName) -> list[Vertex]:
@@ -68,11 +79,17 @@ class Facts:
     @cached_property
     def touched(self) -> dict[str, Touched]:
         steps = [name for name, runs in self._steps.items() if not is_span_activity(runs[0].id)]
+        steps = [name for name in steps if not name.is_from_ids]
         return self._within_budget(steps, self._read_touched, lambda each: sum(map(len, each)))
 
     @cached_property
     def runtimes(self) -> dict[str, Runtime]:
         return read_runtimes(self._graph, (run for name in self._steps for run in self.runs(name)))
+
+    @cached_property
+    def requests(self) -> dict[str, list[Vertex]]:
+        """Return, for each step from ids, all the steps of its request in order."""
+        return read_requests(self._graph, self._id_steps.values())
 
     @cached_property
     def calls(self) -> dict[str, list[Vertex]]:
@@ -81,7 +98,7 @@ class Facts:
         for name, own in self._steps.items():
             if is_span_activity(own[0].id):
                 ids.update(id for r in self.runs(name) for id in (r.id, r.text(PARENT)) if id)
-            else:
+            elif not name.is_from_ids:
                 others.append(name)
         ids.update(run.id for name in self._with_few_calls(others) for run in self.runs(name))
         found: dict[str, list[Vertex]] = {id: [] for id in ids}
@@ -123,6 +140,26 @@ class Facts:
         return found | (read(wanted) if (wanted := [i for i in others if i not in found]) else {})
 
     def _read_lines(self, ids: list[str]) -> dict[str, list[LineStart]]:
+        stated = [id for id in ids if id not in self._id_steps]
+        from_ids = {id: self._id_steps[id] for id in ids if id in self._id_steps}
+        return (self._read_starts(stated) if stated else {}) | self._read_id_lines(from_ids)
+
+    def _read_id_lines(self, steps: dict[str, Vertex]) -> dict[str, list[LineStart]]:
+        """Read whole events, since a service that logs JSON has its values in the fields."""
+        examined = {run.id for runs in self._steps.values() for run in runs}
+        found: dict[str, list[LineStart]] = {}
+        for id, events in read_lines(self._logs, steps.values(), self._subjects, examined).items():
+            found[id], names = [], id_fields(steps[id])
+            for event in events:
+                level, text = LEVEL_NUMBERS[event.level], event.message[:_LINE_LENGTH]
+                found[id].append(line := LineStart(event.time or 0, event.id or 0, id, level, text))
+                self.ids[line.id] = {v for name in names for v in ids_in_field(event.fields, name)}
+                self.fields[line.id] = {
+                    k: v for k, v in flat_fields(event.fields) if k not in names
+                }
+        return found
+
+    def _read_starts(self, ids: list[str]) -> dict[str, list[LineStart]]:
         if len(lines := self._logs.line_starts(ids, None)) == MOST_LINE_STARTS:
             counts, room, fitting = self._logs.count_by_activity(LogFilter(activities=ids)), 0, []
             for size, id in sorted((counts[id].total() if id in counts else 0, id) for id in ids):

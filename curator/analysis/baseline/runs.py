@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from curator.analysis.runs.steps import StepName, end_of, start_of
 from curator.model.prov.vertices import Vertex
+from curator.model.prov.vocabulary import LABEL
 from curator.store import Query
 from curator.store.graph_store import Sizes
 
@@ -46,8 +47,16 @@ class Others(NamedTuple):
 class Baseline:
     """The other runs that some runs are compared with. Pass all at once, to read them together."""
 
-    def __init__(self, store: Query, runs: Iterable[Vertex], window: Window | None = None) -> None:
-        self._store, self._window = store, window
+    def __init__(
+        self,
+        store: Query,
+        runs: Iterable[Vertex],
+        window: Window | None = None,
+        other_names: Mapping[StepName, list[str]] | None = None,
+    ) -> None:
+        """`other_names` gives the labels of other runs that count as a step's own."""
+        self._store, self._window, self._other_names = store, window, other_names or {}
+        self._pooled: set[tuple[StepName, str]] = set()
         self._enough = _ENOUGH_FOR_A_WINDOW if window else _ENOUGH
         self.starts: dict[str, int] = {}
         # The runs in question, and the others that have been read. Both are in the order of time.
@@ -66,6 +75,7 @@ class Baseline:
             if (name := StepName.of(run)) not in self.examined:
                 new[name].append(run)
                 self.starts[run.id] = start_of(run)
+                self._pooled.add((name, run.id))
         self.examined |= {name: sorted(own, key=self._place) for name, own in new.items()}
         names = list(new)[:_MOST_STEPS]
         self._read(names, earlier=True)
@@ -74,7 +84,7 @@ class Baseline:
 
     def read_before(self, run: Vertex) -> bool:
         """Read the runs just before this baseline run. Return whether any of them was new."""
-        return self._keep(self._store.runs_beside([run], True, Sizes(_FEWEST, _FAR)))
+        return self._keep(self._beside([run], True, Sizes(_FEWEST, _FAR)))
 
     def of(self, run: Vertex) -> Others:
         """Return the runs to compare this one with: those of its lane, if that has enough."""
@@ -107,7 +117,23 @@ class Baseline:
         for name in names:
             by_size[self._size(len(self.examined[name]), len(names))] += self.examined[name]
         for size, runs in by_size.items():
-            self._keep(self._store.runs_beside(runs, earlier, Sizes(size, _FAR)))
+            self._keep(self._beside(runs, earlier, Sizes(size, _FAR)))
+
+    def _beside(self, runs: list[Vertex], earlier: bool, sizes: Sizes) -> list[Vertex]:
+        """Read the runs beside these, including those that have a step's other names."""
+        plain, by_name = list[Vertex](), defaultdict[StepName, list[Vertex]](list)
+        for run in runs:
+            name = StepName.of(run)
+            (by_name[name] if name in self._other_names else plain).append(run)
+        found = self._store.runs_beside(plain, earlier, sizes)
+        for name, own in by_name.items():
+            labels = name.name, *self._other_names[name]
+            probes = [_renamed(run, label) for label in labels for run in own]
+            same = {r for r in self._store.runs_beside(probes, earlier, sizes) if r.label in labels}
+            # Taking only the nearest keeps each name's share of the runs.
+            nearest = sorted(same, key=lambda run: (start_of(run), run.id), reverse=earlier)
+            found += [_renamed(run, name.name) for run in nearest[: sizes.near]]
+        return found
 
     def _size(self, runs: int, steps: int) -> int:
         if self._window:
@@ -118,15 +144,23 @@ class Baseline:
         names = set()
         for run in found:
             is_inside = self._window and self._window.holds(run)
-            if run.id not in self.starts and "activity" in run.kinds and not is_inside:
+            name = StepName.of(run)
+            if (name, run.id) not in self._pooled and "activity" in run.kinds and not is_inside:
                 self.starts[run.id] = start_of(run)
-                names.add(name := StepName.of(run))
+                self._pooled.add((name, run.id))
+                names.add(name)
                 self.pools[name].append(run)
         for name in names:
             self.pools[name].sort(key=self._place)
         self._others.clear()
         self._in_lane.clear()
         return bool(names)
+
+
+def _renamed(run: Vertex, label: str) -> Vertex:
+    copy = run.stated_at(None)
+    copy.attributes[LABEL] = [label]
+    return copy
 
 
 def onset(flags: Sequence[bool]) -> int:

@@ -8,6 +8,7 @@ from curator.analysis.lineage.lineage import Lineage
 from curator.analysis.lineage.links import Links
 from curator.analysis.lineage.walk import Bounds, ancestors, descendants, links_of
 from curator.analysis.names import Asked
+from curator.model.id_vertices import is_id_step
 from curator.model.prov.edges import Edge
 from curator.model.prov.values import value_text
 from curator.model.prov.vocabulary import INFERRED
@@ -86,11 +87,12 @@ def _of_other_generations(links: Links, asked: Asked) -> set[str]:
 
 
 def _touching(graph: Query, ids: Collection[str]) -> set[str]:
-    """Return the activities that made, used or ended these entities, or that these agents ran."""
+    """Return the activities that made, used, ended or named these, or that these agents ran."""
     leaving = graph.edges_of(ids, upstream=True)
     arriving = graph.edges_of(ids, upstream=False)
     activities = {e.target for e in leaving if e.relation in ("wasGeneratedBy", "wasInvalidatedBy")}
     activities |= {e.source for e in arriving if e.relation in ("used", "wasAssociatedWith")}
+    activities |= {e.target for e in leaving if is_id_step(e.target or "")}
     return set(filter(None, activities)) | _deriving([*leaving, *arriving])
 
 

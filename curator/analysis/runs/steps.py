@@ -9,10 +9,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from curator.model.event import Event
+from curator.model.id_vertices import is_id_step, request_of
 from curator.model.prov import vocabulary as term
 from curator.model.prov.edges import Edge
 from curator.model.prov.graph import Graph
 from curator.model.prov.vertices import Vertex
+from curator.model.span_ids import trace_of
 from curator.model.times import SECOND, from_iso
 from curator.store import LogFilter
 from curator.store.log_store import EventReader
@@ -34,11 +36,18 @@ class StepName(NamedTuple):
 
     name: str
     service: str
+    # Unsigned lines make such a step, so it is never a run of a step that provenance stated.
+    is_from_ids: bool = False
 
     @classmethod
     def of(cls, activity: Vertex) -> "StepName":
         name = activity.text(term.LABEL) or activity.text(term.TYPE) or activity.id
-        return cls(name, activity.text(term.SERVICE) or "")
+        return cls(name, activity.text(term.SERVICE) or "", is_id_step(activity.id))
+
+
+def request_or_trace(activity: str) -> str | None:
+    """Return what the steps of one trace, or of one request id, have in common."""
+    return trace_of(activity) or request_of(activity)
 
 
 def activities_in(graph: Graph) -> dict[str, Vertex]:

@@ -22,6 +22,7 @@ from curator.analysis.upstream import Upstream
 from curator.analysis.why.case import Case
 from curator.analysis.why.coverage import Coverage
 from curator.analysis.why.finding import Finding
+from curator.analysis.why.id_caveats import id_caveats
 from curator.analysis.why.order import ranked
 from curator.analysis.why.scores import cite_lines
 from curator.model.errors import BadInput
@@ -152,6 +153,7 @@ def why(database: Database, asked: Asked, limit: int = 0, history: int = EARLIER
             *ephemeral_advice(lineage),
             *unsent_advice(lineage),
             *unwatched_advice(steps),
+            *id_caveats(case),
         ],
         list(asked.choices),
         max(lineage.ages.values(), default=0),
@@ -181,7 +183,7 @@ def why_in_window(
         cite_lines(case, each)
         each.finding.path = [each.first.step, *nesting.enclosing(each.first.step)]
     own = [step for step in steps.values() if service in (None, step.text(SERVICE))]
-    advice = linking_advice(database.logs, own, case.facts.with_lines)
+    advice = linking_advice(database.logs, own, case.facts.with_lines) + id_caveats(case)
     if every and every[0] not in found and not (first := every[0].finding).usual:
         advice.append(f"Among all services, the likeliest cause is in {first.service}.")
     return Why(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from math import log2
 
 from curator.analysis.lineage.lineage import Lineage
-from curator.analysis.runs.steps import end_of, start_of
+from curator.analysis.runs.steps import end_of, request_or_trace, start_of
 from curator.analysis.why.case import Case
 from curator.analysis.why.detectors.runtime import RuntimeSuspect
 from curator.analysis.why.scores import Weighed
@@ -91,8 +91,8 @@ def _can_lead_to(cause: Weighed, effect: Weighed) -> bool:
     if effect.finding.kind == "retried" and cause.finding.kind in SILENT_KINDS:
         return False
     if cause.finding.kind == "slow":
-        return effect.finding.kind in SEVERE_KINDS and bool(trace_of(effect.first.step.id))
-    return effect.finding.kind != "slow" or not trace_of(effect.first.step.id)
+        return effect.finding.kind in SEVERE_KINDS and bool(request_or_trace(effect.first.step.id))
+    return effect.finding.kind != "slow" or not request_or_trace(effect.first.step.id)
 
 
 def reach_of(
@@ -129,7 +129,7 @@ def _time_of(suspect: Suspect) -> int:
 def units_of(case: Case) -> Callable[[Vertex], str]:
     """Return a function that gives one key to the runs of one trace, job or item."""
     if case.upstream:
-        return lambda step: trace_of(step.id) or ""
+        return lambda step: request_or_trace(step.id) or ""
     leaders: dict[str, str] = {}
 
     def leader(id: str) -> str:
@@ -144,7 +144,7 @@ def units_of(case: Case) -> Callable[[Vertex], str]:
         for other in (trace_of(parent) or parent, *(makers.get(each.id) for each in own.inputs)):
             if other:
                 leaders[leader(id)] = leader(other)
-    return lambda step: trace_of(step.id) or leader(step.id)
+    return lambda step: request_or_trace(step.id) or leader(step.id)
 
 
 def _raise_changes(found: list[Weighed], lineage: Lineage) -> None:

@@ -6,13 +6,12 @@ from math import exp, lgamma, log, log2, sqrt
 
 from curator.analysis.baseline.runs import onset
 from curator.analysis.reply_fields import Time
-from curator.analysis.runs.steps import StepName, start_of
+from curator.analysis.runs.steps import StepName, request_or_trace, start_of
 from curator.analysis.why.case import Case
 from curator.analysis.why.finding import Finding
 from curator.analysis.why.suspect import CITED_LINES, Suspect
 from curator.analysis.why.weights import LINE_KINDS, SILENT_KINDS
 from curator.model.prov.vertices import Vertex
-from curator.model.span_ids import trace_of
 from curator.model.times import DAY
 
 # A sample cannot tell rarer things apart. It is also what is assumed of a step with no other runs.
@@ -163,7 +162,7 @@ def _in_window(
     here, elsewhere = len(ids) / runs, max(alike / others, first.chance)
     purity = max(1 - elsewhere / here, 0)
     # The runs of one trace are not independent evidence.
-    traces = len({trace_of(id) or id for id in ids})
+    traces = len({request_or_trace(id) or id for id in ids})
     bits = min(_bits(len(ids), runs, alike, others), _BITS_A_TRACE * traces)
     score = first.weight * FULL_RARITY * purity**2 * sqrt(here) * bits / (bits + _HALF_SURE_BITS)
     is_sure = bits >= _SURE_BITS and purity >= 2 / 3

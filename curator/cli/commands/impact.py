@@ -43,7 +43,8 @@ def _print_impact(display: AnswerDisplay, answer: Impact, by_name: bool) -> None
         span = " to ".join(
             dict.fromkeys(display.time(t)[:19] for t in (service.first_time, service.last_time))
         )
-        say(f"  {service.outputs:,} from {service.name or 'no known service'}, {span}", "dim")
+        made = f"{service.outputs:,} from" if service.outputs else "in"
+        say(f"  {made} {service.name or 'no known service'}, {span}", "dim")
     if by_name or not sys.stdout.isatty():
         vertices = [output.vertex for output in answer.outputs]
         for text in dict.fromkeys(vertex.label if by_name else vertex.id for vertex in vertices):

@@ -10,6 +10,7 @@ from curator.analysis.descriptions import counted
 from curator.cli.destination import open_destination
 from curator.cli.options import Db, GraphUrl, Json, Layouts, Zone
 from curator.cli.output import progress
+from curator.cli.output.link_advice import link_advice
 from curator.cli.output.reports import fail_with, summarise
 from curator.cli.output.terminal import say
 from curator.cli.signals import stop_requests
@@ -59,6 +60,7 @@ def ingest(
         except KeyboardInterrupt:
             say("Stopped. Run the same command again to go on from here.")
             raise
+        advice = link_advice(destination)
     if inputs.not_logs:
         skipped = counted(len(inputs.not_logs), "file")
         say(f"Passed over {skipped} with no plain text, such as {inputs.not_logs[0]}.", "dim")
@@ -68,3 +70,5 @@ def ingest(
     if has_json and report.counts.events and not report.counts.records:
         say("If a .json file is a PROV document and not a log, use `curator import`.", "dim")
     summarise(report, time.monotonic() - started, as_json)
+    if advice:
+        say(advice)

@@ -51,6 +51,8 @@ class Parsed:
     has_whole_header: bool = False
     # The time had no zone, so it was read in an assumed one.
     lacks_zone: bool = False
+    # A field or a wrapper named the service itself, and not a logger.
+    names_service: bool = False
 
     @classmethod
     def refused(cls, text: str, error: BadInput) -> "Parsed":
@@ -64,7 +66,7 @@ class Parsed:
         if wrapper.service:
             if event.service and event.service != wrapper.service:
                 event.fields.setdefault("logger", event.service)
-            event.service = wrapper.service
+            event.service, self.names_service = wrapper.service, True
         if wrapper.time is not None and (event.time is None or outer.has_exact_time):
             event.time, self.lacks_zone = wrapper.time, outer.lacks_zone
         event.level = event.level or wrapper.level

@@ -10,6 +10,7 @@ import msgspec
 from curator.formats.logs import dbt
 from curator.formats.logs.levels import level_of_number, level_of_python_number, level_of_word
 from curator.formats.logs.parsed import Form, Parsed
+from curator.formats.logs.service_keys import names_service
 from curator.formats.logs.timestamps import TimeReader, has_zone
 from curator.formats.logs.tracebacks import TRACEBACK_KEYS, traceback_text
 from curator.model.event import Event
@@ -94,6 +95,7 @@ def read_record(record: dict[str, Any], whole_text: str | None, times: TimeReade
     written = next((record[key] for key in shape.candidates[1] if key in record), None)
     parsed = _read_record(record, shape, whole_text, times)
     parsed.lacks_zone = isinstance(written, str) and not has_zone(written)
+    parsed.names_service = shape.names_service
     if whole_text and "\\u00" in whole_text and _has_needless_escape(whole_text):
         parsed.event.message, parsed.event.activity = defused(parsed.event.message), None
     return parsed
@@ -168,6 +170,7 @@ class _Shape(NamedTuple):
     is_journal: bool
     marks_pieces: bool
     traceback_keys: tuple[str, ...]
+    names_service: bool
 
 
 @lru_cache(maxsize=32)
@@ -180,6 +183,7 @@ def _shape(ordered: tuple[str, ...]) -> _Shape:
         "MESSAGE" in keys,
         not keys.isdisjoint(_PIECE_KEYS),
         tuple(key for key in TRACEBACK_KEYS if key in keys),
+        names_service(keys),
     )
 
 

@@ -17,6 +17,7 @@ from curator.ingest.assembly.logger_names import settle_names
 from curator.ingest.assembly.multiline import OpenEvent
 from curator.ingest.assembly.split_lines import Unfinished
 from curator.ingest.assembly.zones import Zones
+from curator.ingest.ids.services import set_programs
 from curator.ingest.pending_ids import LEFT_OUT, PendingId
 from curator.ingest.redaction import Redactor
 from curator.model.event import KEY_PREFIX, TRACEBACK, Event
@@ -130,6 +131,8 @@ class Assembler:
         self._progress.zones.correct(self._begun, self._parser.times)
         if dbt_events := [parsed.event for parsed in self._begun if parsed.tool]:
             dbt.fill_in(dbt_events, self._progress.dbt, self._parser.times)
+        if self._parser.rules.links:
+            set_programs(self._begun, self._service)
         for parsed in self._begun:
             if (event := parsed.event).service in (None, "root"):
                 event.service = parsed.fallback_service or self._service or event.service

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import tzinfo
+from functools import partial
 
 import msgspec
 
@@ -161,7 +162,8 @@ class FileParser:
         self.chain.add(position, part.is_passing)
         replaced, self._replaced = self._replaced, []
         commit = _FileCommit(taken, replaced, states, self.chain, position)
-        self._pipeline.submit(Batch(events, commit))
+        links, text = self._parser.rules.links, part.last_line if last_line else None
+        self._pipeline.submit(Batch(events, commit, links=links, last_line=text))
 
     def _without_known(self, events: list[Event]) -> list[Event]:
         """Leave out the events that the file at this path gave before it was edited."""
@@ -174,7 +176,8 @@ class FileParser:
                 self._edit = Edit(logs.last_id(), latest)
         if self._edit and not self._known:
             origin = self._kept_path or self._origin
-            self._known = KnownLines(logs, origin, self._edit, self._pipeline.as_stored)
+            as_stored = partial(self._pipeline.as_stored, links=self._parser.rules.links)
+            self._known = KnownLines(logs, origin, self._edit, as_stored)
         return self._known.new(events, self._replaced) if self._known else events
 
 

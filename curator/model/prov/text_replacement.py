@@ -37,7 +37,9 @@ class Rewriter(NamedTuple):
         attributes = self._attributes(record.attributes)
         if isinstance(record, Vertex):
             declared = frozenset((kind, self.id(bundle)) for kind, bundle in record.declarations)
-            return Vertex(self.id(record.id), declared, attributes)
+            return Vertex(
+                self.id(record.id), declared, attributes, record.first_seen, record.last_seen
+            )
         source, target, identifier = (
             id and self.id(id) for id in (record.source, record.target, record.identifier)
         )

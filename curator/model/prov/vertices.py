@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, TypeAlias, TypedDict
 
 from curator.model.file_versions import content_of
+from curator.model.id_vertices import STEP, merged_step
 from curator.model.ids import new_id
 from curator.model.prov import vocabulary as term
 from curator.model.prov.values import (
@@ -86,11 +87,10 @@ class Vertex:
         self.attributes.update(to_attributes({name: value}))
 
     def stated_at(self, time: int | None) -> "Vertex":
-        """Return a copy of this statement, marked as seen at `time`."""
+        """Return a copy of this statement, seen at `time` unless it has times of its own."""
         copy = Vertex(self.id, self.declarations, self.attributes.copy(), time, time, self.exit)
         if self.first_seen is not None and self.last_seen is not None:
-            copy.see(self.first_seen)
-            copy.see(self.last_seen)
+            copy.first_seen, copy.last_seen = self.first_seen, self.last_seen
         if self.exit is None and term.STATUS in self.attributes:
             ends = [from_iso(end) for end in self.attributes.get(term.END_TIME, ())]
             ended = max((end for end in ends if end is not None), default=time or 0)
@@ -108,7 +108,10 @@ class Vertex:
         """Merge in another statement of this id. Order and repetition make no difference."""
         if not self.declarations >= other.declarations:
             self.declarations = self.declarations | other.declarations
-        self.attributes = merge_attributes(self.attributes, other.attributes)
+        merged = merge_attributes(self.attributes, other.attributes)
+        if self.id.startswith(STEP):
+            merged = merged_step(merged, self.attributes, other.attributes)
+        self.attributes = merged
         if other.first_seen is not None and other.last_seen is not None:
             self.see(other.first_seen)
             self.see(other.last_seen)

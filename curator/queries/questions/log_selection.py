@@ -6,6 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta
 
+from curator.analysis.lineage.id_lines import with_id_lines
 from curator.analysis.lineage.logs import Scope, is_linked, logs_of, with_nested
 from curator.analysis.names import Asked, UnknownName
 from curator.analysis.reply_fields import Internal
@@ -71,7 +72,8 @@ class LogSelection(Request[R], At, Between):
             all_edges=self.all_edges,
         )
         lines = logs_of(context.graph, whose, where, scope)
-        return Selected(lines.where, asked, lines.is_folded)
+        where = with_id_lines(context.database, lines.where, asked.ids)
+        return Selected(where, asked, lines.is_folded)
 
     def _filter(self, context: Context) -> LogFilter:
         since, until = context.window()

@@ -53,21 +53,27 @@ class Reader:
     def vertices(self, ids: Iterable[bytes]) -> dict[str, Vertex]:
         lasts = self.scores(self._keys.last_seen, set(ids))
         firsts = self.scores(self._keys.first_seen, lasts)
-        replies = self._run([("SMEMBERS", self._keys.statements + id) for id in lasts])
-        found, rows = dict[str, Vertex](), list[tuple[Any, ...]]()
-        for (id, last), statements in zip(lasts.items(), replies, strict=True):
+        found = dict[str, Vertex]()
+        for id, last in lasts.items():
             vertex = Vertex(id.decode(), UNDESCRIBED, {})
             for score in (firsts.get(id, last), last):
                 if abs(score) < layout.EXACT_SCORE:
                     vertex.see(int(score))
             found[vertex.id] = vertex
+        for stated in self.statements(lasts):
+            found[stated.id].merge(stated)
+        return found
+
+    def statements(self, ids: Collection[bytes]) -> list[Vertex]:
+        """Return each distinct statement of these vertices, unmerged."""
+        replies = self._run([("SMEMBERS", self._keys.statements + id) for id in ids])
+        rows = list[tuple[Any, ...]]()
+        for id, statements in zip(ids, replies, strict=True):
             for statement in statements:
                 bits, attributes, detail, *times = statement.decode().split("\n")
                 seen = map(int, times) if times else (None, None)
-                rows.append((vertex.id, int(bits), attributes, *seen, detail))
-        for stated in read_vertices(*zip(*rows, strict=True)) if rows else ():
-            found[stated.id].merge(stated)
-        return found
+                rows.append((id.decode(), int(bits), attributes, *seen, detail))
+        return read_vertices(*zip(*rows, strict=True)) if rows else []
 
     def ends(self, ids: Collection[str], upstream: bool) -> list[layout.End]:
         listed, found = list(ids), []

@@ -22,9 +22,10 @@ def remove_vertices(client: ValkeyClient, keys: KeyLayout, ids: Collection[str])
     for upstream in (True, False):
         ends = reader.ends(set(ids) - {""}, upstream)
         _unlink(client, keys, list(zip(ends, reader.stated(ends, upstream), strict=True)), upstream)
+    # A step from ids is also listed under the labels that merging has dropped.
     listings = {
-        (id.encode(), name, term)
-        for id, vertex in reader.vertices(members).items()
+        (vertex.id.encode(), name, term)
+        for vertex in (*reader.vertices(members).values(), *reader.statements(members))
         for name, term in search_terms(vertex)
     }
     client.run([c for id, *term in listings for c in _discard(keys, keys.of_term(*term), id)])

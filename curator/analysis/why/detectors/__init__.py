@@ -9,6 +9,7 @@ from curator.analysis.why.detectors.lines import new_lines, warnings
 from curator.analysis.why.detectors.lost_time import lost_time
 from curator.analysis.why.detectors.numbers import logged_numbers, numbers
 from curator.analysis.why.detectors.outcomes import outcomes
+from curator.analysis.why.detectors.requests import logged_fields, missing_services
 from curator.analysis.why.detectors.runtime import runtime_changes
 from curator.analysis.why.detectors.stale import stale
 from curator.analysis.why.detectors.stopped_short import stopped_short
@@ -27,6 +28,8 @@ DETECTORS: list[Callable[[Case], Iterable[Suspect]]] = [
     outdated,
     numbers,
     logged_numbers,
+    logged_fields,
+    missing_services,
     stopped_short,
     lost_time,
 ]

@@ -2,14 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from curator.analysis.baseline.line_kinds import kinds_of_lines
 from curator.analysis.descriptions import first_line
+from curator.analysis.lineage.id_lines import is_about_others, lines_of
 from curator.analysis.runs.steps import StepName
 from curator.analysis.why.case import Case
 from curator.analysis.why.suspect import CITED_LINES, Suspect
 from curator.analysis.why.weights import WEIGHTS
 from curator.model.event import LEVEL_NUMBERS, Event
+from curator.model.id_vertices import is_id_step
 from curator.model.text.templates import template_of
 from curator.store import LogFilter
 from curator.store.log_store import LineStart
@@ -35,8 +38,12 @@ def warnings(case: Case) -> Iterator[Suspect]:
         by_step[StepName.of(case.steps[id])].append((events, count))
     steps = [case.steps[events[0].activity or ""] for own in by_step.values() for events, _ in own]
     case.baseline.add(steps)
-    others = {run.id: name for name in by_step for run in case.baseline.pools[name]}
-    theirs = defaultdict(list)
+    stated = [name for name in by_step if not name.is_from_ids]
+    others = {run.id: name for name in stated for run in case.baseline.pools[name]}
+    theirs = defaultdict[StepName, list[tuple[str, str]]](list)
+    for name in by_step.keys() - stated:
+        lines = (line for r in case.baseline.pools[name] for line in case.facts.lines.get(r.id, ()))
+        theirs[name] = [(line.activity, line.text) for line in lines if not is_routine(line)]
     for line in logs.line_starts(others, "WARNING") if others else ():
         theirs[others[line.activity]].append((line.activity, line.text))
     for name, own in by_step.items():
@@ -60,13 +67,22 @@ def warnings(case: Case) -> Iterator[Suspect]:
 def _read_warnings(case: Case) -> dict[tuple[str, str], tuple[list[Event], int]]:
     """Return the first few lines and their count, by activity and template."""
     found, counts = defaultdict[tuple[str, str], list[Event]](list), Counter[tuple[str, str]]()
-    where = LogFilter(activities=case.steps, ends=case.ends, level="WARNING")
-    for event in case.database.logs.events(where) if case.steps else ():
+    for event in _warnings_of(case):
         key = event.activity or "", f"{event.level == 'WARNING'} {template_of(event.message)}"
         counts[key] += 1
         if counts[key] <= CITED_LINES:
             found[key].append(event)
     return {key: (events, counts[key]) for key, events in found.items()}
+
+
+def _warnings_of(case: Case) -> Iterator[Event]:
+    """Yield the warnings and errors of the case's steps, each with its step as its activity."""
+    logs, from_ids = case.database.logs, [s for id, s in case.steps.items() if is_id_step(id)]
+    if stated := [id for id in case.steps if not is_id_step(id)]:
+        yield from logs.events(LogFilter(activities=stated, ends=case.ends, level="WARNING"))
+    for step, event in lines_of(logs, from_ids, "WARNING"):
+        if step and not is_about_others(event, step, case.subjects):
+            yield replace(event, activity=step.id)
 
 
 def new_lines(case: Case) -> Iterator[Suspect]:

@@ -13,8 +13,10 @@ from typing import NamedTuple
 from curator.analysis.descriptions import length_of_time
 from curator.analysis.runs.steps import NOTICEABLE, StepName, duration_of, end_of, start_of
 from curator.analysis.why.case import Case
+from curator.analysis.why.detectors.request_times import locate, own_time
 from curator.analysis.why.suspect import Suspect
 from curator.analysis.why.weights import WEIGHTS
+from curator.model.id_vertices import is_id_step
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import PARENT, SERVICE
 from curator.model.span_ids import is_span_activity
@@ -60,13 +62,20 @@ def lost_time(case: Case) -> Iterator[Suspect]:
     for loss in losses:
         caller = loss.step.service
         blamed = caller if totals[caller] > totals[loss.service] + 0.25 else loss.service
-        yield from (_suspect(loss, spent, blamed) for spent in loss.slow)
+        for spent in loss.slow:
+            suspect = _suspect(loss, spent, blamed)
+            if loss.step.is_from_ids:
+                locate(case, suspect)
+            yield suspect
 
 
 def _losses(case: Case, name: StepName, runs: list[Vertex]) -> Iterator[_Loss]:
     least = _NOTICEABLE_IN_A_WINDOW if case.window else NOTICEABLE
+    # Lines that are stamped in whole seconds can be a second apart with no time lost.
+    if name.is_from_ids and not any(start_of(run) % SECOND for run in case.facts.runs(name)):
+        least += SECOND
     runs = [run for run in runs if run.id not in case.enclosing]
-    if all((duration_of(run) or 0) <= least for run in runs):
+    if not name.is_from_ids and all((duration_of(run) or 0) <= least for run in runs):
         return
     examined, groups = (
         {run.id for run in runs},
@@ -108,6 +117,8 @@ def _limit(times: list[int], least: int) -> tuple[float, float]:
 
 def _spent(case: Case, run: Vertex) -> _Spent | None:
     """Return the run's own time, which leaves out the steps that it waited for."""
+    if is_id_step(run.id):
+        return _Spent(run, own_time(case, run), None)
     if (own := duration_of(run)) is None:
         return None
     calls = waited_for = case.facts.calls.get(run.id, [])
@@ -134,7 +145,7 @@ def _suspect(loss: _Loss, spent: _Spent, blamed: str) -> Suspect:
         summary = f"lost {took} on the way to {loss.service} and back; it is usually {usual}"
         if blamed != loss.service:
             summary += f". So much else of {blamed} is slow that it is at fault"
-    elif spent.time == duration_of(spent.run):
+    elif spent.time >= (duration_of(spent.run) or 0):
         summary = f"took {took}; it usually takes {usual}"
     else:
         summary = f"took {took} apart from the steps in it; it usually takes {usual}"

@@ -21,6 +21,7 @@ from curator.analysis.descriptions import first_line, number_text, short_label
 from curator.analysis.runs.steps import StepName
 from curator.analysis.why.case import Case
 from curator.analysis.why.detectors.duplicates import duplicates_in
+from curator.analysis.why.detectors.request_times import is_a_duration
 from curator.analysis.why.detectors.tables import TableSuspects
 from curator.analysis.why.suspect import Suspect
 from curator.analysis.why.weights import EFFECT, WEIGHTS
@@ -39,6 +40,7 @@ _numbers = re.compile(
     r"(-?\d{1,3}(?:,\d{3})++|-?\d{1,12}+(?:\.\d++)?)"
     r"(?=[kKMGT]i?B\b|[,.:;]?(?: |$)|[%)\]])(?! ?(?:[mnµu]?s|secs?|seconds?|min\w*|hours?)\b)"
 ).finditer
+_is_number = re.compile(r"-?\d{1,12}(?:\.\d+)?", re.ASCII).fullmatch
 # dbt and others number their steps, whose order may vary.
 _place_among_steps = re.compile(r" \d+ of \d+ ").match
 
@@ -145,35 +147,52 @@ def logged_numbers(case: Case) -> Iterator[Suspect]:
     lines = case.facts.lines
     for name, runs in case.compared():
         kinds, whole = case.facts.kinds(name), case.whole(case.facts.runs(name))
-        columns = defaultdict[tuple[str, int], dict[str, float]](dict)
+        # A column is known by a kind of line, and a number's place in it or its field's name.
+        columns = defaultdict[tuple[str, int, str], dict[str, float]](dict)
         firsts: dict[tuple[str, str], LineStart] = {}
         counters = set()
         for id in (run.id for run in whole if run.id in lines):
             for line in lines[id]:
                 text = line.text
                 firsts.setdefault((id, kind := kinds[text]), line)
-                column = columns[kind, _COUNT]
+                column = columns[kind, _COUNT, ""]
                 column[id] = column.get(id, 0.0) + 1
-                for at, digits in _measures(shape_of(text)):
-                    column, number = columns[kind, at], float(text[digits].replace(",", ""))
+                for at, field, number in _numbers_in(case, line):
+                    column = columns[kind, at, field]
                     # A number that goes up by one from line to line is only a counter.
                     if (total := column.get(id)) == number - 1:
-                        counters.add((kind, at))
+                        counters.add((kind, at, field))
                     column[id] = (total or 0) + number
         reported = set()
-        for (kind, at), column in sorted(columns.items()):
-            for run, departure in () if (kind, at) in counters else _departures(case, runs, column):
+        for key, column in sorted(columns.items()):
+            kind, at, field = key
+            for run, departure in () if key in counters else _departures(case, runs, column):
                 line, value = firsts[run.id, kind], number_text(column[run.id])
                 if line.id in reported:
                     continue
                 reported.add(line.id)
-                is_sum = columns[kind, _COUNT][run.id] > 1
+                is_sum = columns[kind, _COUNT, ""][run.id] > 1
                 what = f"{value} lines" if at == _COUNT else f"{value} in all" if is_sum else value
+                what = f"{field} = {what}" if field else what
                 where = "like" if at == _COUNT else "in"
                 said = f'logged {what} {where} "{first_line(line.text, 120)}"'
-                suspect = _suspect(said, run, "logged number", f"{kind} {at}", column, departure)
+                suspect = _suspect(
+                    said, run, "logged number", f"{kind} {field or at}", column, departure
+                )
                 suspect.events, suspect.time = [line.id], line.time
                 yield suspect
+
+
+def _numbers_in(case: Case, line: LineStart) -> Iterator[tuple[int, str, float]]:
+    """Yield the place, field and value of each number in the line's text or fields, except ids."""
+    text, ids = line.text, case.facts.ids.get(line.id, ())
+    for at, digits in _measures(shape_of(text)):
+        if text[digits] not in ids:
+            yield at, "", float(text[digits].replace(",", ""))
+    for field, value in case.facts.fields.get(line.id, {}).items():
+        # In logfmt, a number is text.
+        if _is_number(str(value)) and not (is_no_measure(field) or is_a_duration(field)):
+            yield 0, field, float(value)
 
 
 @lru_cache(maxsize=4096)

@@ -12,6 +12,7 @@ from curator.analysis.why.case import Case
 from curator.analysis.why.detectors.lines import chance_of, is_routine
 from curator.analysis.why.suspect import Suspect
 from curator.analysis.why.weights import WEIGHTS
+from curator.model.id_vertices import is_id_step
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import HOST
 from curator.model.span_ids import is_span_activity
@@ -78,7 +79,7 @@ def stopped_short(case: Case) -> Iterator[Suspect]:
 
 def _is_in_one_log(run: Vertex) -> bool:
     """Return whether the run's records and lines travel in one log, and so arrive together."""
-    return HOST in run.attributes and not is_span_activity(run.id)
+    return HOST in run.attributes and not (is_span_activity(run.id) or is_id_step(run.id))
 
 
 @lru_cache(maxsize=4096)

@@ -3,15 +3,17 @@
 Rows that are certain to be new are inserted separately, by the database's fastest method.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import chain, compress
 from operator import not_
 
 from sqlalchemy import bindparam, delete
 
+from curator.model.id_vertices import is_id_step
 from curator.model.prov.edges import Edge
+from curator.model.prov.vocabulary import LABEL
 from curator.store.packed import PackedGraph, merged_detail, merged_rows, read_vertices
-from curator.store.search_terms import search_terms
+from curator.store.search_terms import search_terms, term
 from curator.store.sql import schema
 from curator.store.sql.graph.queries import GraphQueries
 from curator.store.sql.names import NONE, intern, keys_of, pin, release
@@ -25,10 +27,14 @@ def write_graph(session: Session, queries: GraphQueries, graph: PackedGraph) -> 
     old = {NONE}
     if graph.ids:
         older = {key: at for at, key in enumerate(keys[:-1]) if key not in new_keys}
-        old.update(_merge_vertices(session, queries, graph, older))
+        found, lost_labels = _merge_vertices(session, queries, graph, older)
+        old.update(found)
         is_old = [key in old for key in keys[:-1]]
         session.insert_columns(schema.vertices, _split((keys[:-1], *graph.vertices), is_old)[0])
         _write_terms(session, graph, keys, old)
+        if lost_labels:
+            label = keys_of(session, [LABEL])[LABEL]
+            session.delete_rows(schema.terms, [(label, *each) for each in lost_labels])
     if graph.edges:
         _write_edges(session, queries, graph, keys, old)
     if graph.namespaces:
@@ -61,14 +67,29 @@ def remove_vertices(session: Session, queries: GraphQueries, ids: Collection[str
 
 def _merge_vertices(
     session: Session, queries: GraphQueries, graph: PackedGraph, positions: dict[int, int]
-) -> Collection[int]:
-    """Merge into the vertices that are already stored, and return their keys."""
+) -> tuple[Collection[int], list[tuple[str, int]]]:
+    """Merge into the vertices that are already stored. Return their keys, and their lost labels."""
     listed = session.dialect.key_list(positions)
     found, *stored, ids = session.fetch_columns(queries.vertices, keys=listed)
     stated = [[column[positions[key]] for key in found] for column in graph.vertices]
     changed = [(found[at], *row) for at, row in merged_rows(ids, stored, stated)]
     session.insert_rows(schema.vertices, changed, "REPLACE")
-    return list(found)
+    return list(found), _lost_labels(found, ids, stored, stated)
+
+
+def _lost_labels(
+    keys: Sequence[int], ids: Sequence[str], stored: schema.Columns, stated: schema.Columns
+) -> list[tuple[str, int]]:
+    """Return the term and key of each label that a step from ids gives up for another."""
+    if not any(is_step := list(map(is_id_step, ids))):
+        return []
+    olds, news = (read_vertices(*_split((ids, *side), is_step)[1]) for side in (stored, stated))
+    lost = []
+    for key, old, new in zip(compress(keys, is_step), olds, news, strict=True):
+        labels = {old.text(LABEL), new.text(LABEL)}
+        old.merge(new)
+        lost += [(term(label), key) for label in labels if label and label != old.label]
+    return lost
 
 
 def _write_terms(session: Session, graph: PackedGraph, keys: list[int], old: set[int]) -> None:

@@ -40,6 +40,8 @@ def conditions(where: LogFilter, session: Session) -> Iterator[ColumnElement[boo
             select(statements.c.event).where(is_named(session, statements.c.name, where.stating)),
         )
         yield events.c.id.in_(select(either.subquery("either")))
+    if where.without:
+        yield ~dialect.among(events.c.id, "without", where.without)
     yield from source_conditions(where, session, events.c, IS_REJECTED)
     if where.level:
         least = LEVEL_NUMBERS[where.level]

@@ -103,6 +103,7 @@ class ArchivedEvents:
         return not (
             where.is_by_vertex
             or where.is_by_content
+            or where.without
             or (where.since is not None and where.since > block.first_time)
             or (where.until is not None and where.until < block.last_time)
             or (where.after and where.after[0] >= block.first_time)

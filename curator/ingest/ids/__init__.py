@@ -1,0 +1,1 @@
+"""Makes steps and entities from the ids in log lines, by the user's `[[links]]` rules."""
