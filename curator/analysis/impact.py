@@ -17,7 +17,7 @@ from curator.analysis.runs.liveness import states_of
 from curator.analysis.runs.steps import end_of, start_of
 from curator.analysis.trust.gaps import Gap, gaps_near, incompleteness
 from curator.formats.openlineage.terms import JOB, is_append
-from curator.model.id_vertices import REQUEST, kind_and_value
+from curator.model.id_vertices import REQUEST, is_id_step, kind_and_value
 from curator.model.prov import vocabulary as term
 from curator.model.prov.vertices import Vertex
 from curator.model.span_ids import is_span_activity
@@ -216,6 +216,8 @@ def _outputs(lineage: Lineage) -> list[Output]:
     outputs = []
     for node in finals:
         vertex, step = cache.vertex(node.id), cache.vertex(node.maker) if node.maker else None
+        if kind_and_value(node.id):
+            step = next((each for each in lineage.route(node.id) if is_id_step(each.id)), None)
         time = generations.time(node.id, node.maker) or vertex.first_seen or 0
         outputs.append(Output(vertex, step, step.text(term.SERVICE) if step else None, Time(time)))
     outputs.sort(key=lambda o: (o.time, o.step.id if o.step else ""))

@@ -48,7 +48,7 @@ class StoreDestination(Destination):
         keys: Keys | None = None,
         logs: NamedLogs | None = None,
     ) -> None:
-        self.survey, self._rules, self._zone = IdSurvey(), rules, zone
+        self.survey, self._rules, self._zone = IdSurvey(rules.links), rules, zone
         self._pipeline = Pipeline(database, keys, logs, lambda batch: self.survey.add(batch.events))
         self.counts = self._pipeline.counts
 

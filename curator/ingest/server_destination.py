@@ -45,7 +45,7 @@ class ServerDestination(Destination):
     ) -> None:
         self._server = ServerConnection(url, WRITE_TOKEN, token)
         self._rules, self._zone, self._redacts = rules, zone, redacts
-        self.counts, self.survey = Counts(), IdSurvey()
+        self.counts, self.survey = Counts(), IdSurvey(rules.links)
 
     def known_positions(self, source: str, path: str | None) -> KnownPositions:
         body = self._post(POSITIONS_ROUTE, msgspec.json.encode(PositionsQuery(source, path)), {})

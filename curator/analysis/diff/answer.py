@@ -20,6 +20,7 @@ from curator.analysis.runs.steps import StepName
 from curator.analysis.runtime_descriptions import SHARED_KEY_ADVICE
 from curator.analysis.trust.gaps import Gap, gaps_near, incompleteness
 from curator.analysis.trust.pruned_lines import may_be_pruned
+from curator.model.id_vertices import is_id_step
 from curator.model.prov.vertices import Vertex
 from curator.model.text.templates import template_of
 from curator.store import Database, Query
@@ -66,6 +67,8 @@ class Diff(Reply):
     def caveats(self) -> list[str]:
         """Return sentences on what the answer could not see, apart from `gaps`."""
         said = incompleteness([], self.truncated, self.pruned)
+        if any(is_id_step(pair.bad.id) for pair in self.steps if pair.bad):
+            said.append("The values in lines and their fields were not compared. `why` does that.")
         if self.without_settings:
             said.append(f"Settings could not be compared. {SHARED_KEY_ADVICE}")
         return said

@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from functools import cached_property
 
+from curator.analysis.lineage.id_lines import events_of, subjects_of
 from curator.analysis.names import Asked
 from curator.analysis.runs.steps import StepName, start_of
 from curator.analysis.upstream import Upstream
 from curator.model.event import Event
 from curator.model.prov.vertices import Vertex
 from curator.model.text.templates import VARIABLE, template_of
-from curator.store import Database, LogFilter
+from curator.store import Database
 
 _words = re.compile(r"[^\W_]+")
 
@@ -31,7 +32,7 @@ class Side(Upstream):
                 self.outputs[node.maker].append(self.vertices[node.id])
         # For each step, the first line of each template.
         self.lines = defaultdict[str | None, dict[str, Event]](dict)
-        for event in database.logs.events(LogFilter(activities=self.steps, ends=lineage.ends)):
+        for event in events_of(database.logs, self.steps, lineage.ends, subjects_of(asked.ids)):
             self.lines[event.activity].setdefault(template_of(event.message), event)
 
     @cached_property

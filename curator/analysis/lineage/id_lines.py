@@ -60,6 +60,21 @@ def lines_of(
             yield next((step for step in candidates if _holds(step, event)), None), event
 
 
+def events_of(
+    logs: EventReader,
+    steps: Mapping[str, Vertex],
+    ends: Mapping[str, int],
+    subjects: Subjects,
+    level: str | None = None,
+) -> Iterator[Event]:
+    """Yield the lines of any steps that bear on the subjects, with the step as `activity`."""
+    if stated := [id for id in steps if not ids.is_id_step(id)]:
+        yield from logs.events(LogFilter(activities=stated, ends=ends, level=level))
+    for step, event in lines_of(logs, [s for id, s in steps.items() if ids.is_id_step(id)], level):
+        if step and not is_about_others(event, step, subjects):
+            yield replace(event, activity=step.id)
+
+
 def named_in(event: Event, step: Vertex, kinds: Collection[str]) -> set[tuple[str, str]]:
     """Return the kind and value of each entity of these kinds that a line of the step names."""
     fields = ((kind, name) for name in id_fields(step) if (kind := ids.kind_of(name)) in kinds)

@@ -20,7 +20,7 @@ def id_caveats(case: Case) -> list[str]:
     if not (steps := [step for step in case.steps.values() if is_id_step(step.id)]):
         return []
     services = ", ".join(sorted({StepName.of(step).service for step in steps}))
-    seen = f"This answer covers the lines of {services} that carry an id, and no others."
+    seen = f"Only lines that carry an id were read. They came from {services}."
     if case.window:
         return [seen, *_unlinked_trouble(case, [case.window])]
     periods = [(start_of(step), (end_of(step) or 0) + SECOND) for step in steps[:_MOST_STEPS]]

@@ -9,6 +9,7 @@ from curator.analysis.descriptions import Describer, failure_of, first_line, sta
 from curator.cli.output.terminal import paint
 from curator.model.event import Event
 from curator.model.fields import as_text
+from curator.model.id_vertices import is_id_step
 from curator.model.patterns import Pattern
 from curator.model.prov import vocabulary as term
 from curator.model.prov.vertices import Vertex
@@ -75,7 +76,7 @@ class Display(Describer):
                 text = as_text(value)
                 if "\n" in text:
                     more += [f"{name}:", *text.expandtabs(4).rstrip("\n").split("\n")]
-                elif value is not None:
+                elif value is not None and not _is_captured(event, text, first):
                     quoted = json.dumps(text, ensure_ascii=False) if " " in text else text
                     parts.append(paint(f"{name}={quoted if text is value else text}", "dim"))
             yield " ".join(filter(None, parts))
@@ -93,3 +94,8 @@ class Display(Describer):
 
     def first_seen(self, vertex: Vertex) -> str:
         return "-" if vertex.first_seen is None else self.time(vertex.first_seen)
+
+
+def _is_captured(event: Event, value: str, line: str) -> bool:
+    """Return whether a field only repeats an id that a rule's pattern took from the line."""
+    return is_id_step(event.activity or "") and f"={value} " in f"{line} "

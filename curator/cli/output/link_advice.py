@@ -12,10 +12,11 @@ def link_advice(destination: Destination) -> str | None:
         return (
             "Some lines were stored before a [[links]] rule. `curator rebuild` applies it to them."
         )
-    if destination.counts.records or not (rules := destination.survey.rules()):
+    has_rules = bool(settings().links)
+    if (destination.counts.records and not has_rules) or not (rules := destination.survey.rules()):
         return None
-    has_rules = "No [[links]] rule matches these lines" if settings().links else None
+    lines = "Some lines match no rule" if has_rules else "These lines have no provenance"
     return (
-        f"\n{has_rules or 'These lines have no provenance'}, but they have ids. To ask `why` of "
-        f"an id, add this\nto {SETTINGS_FILE} and run `curator rebuild`:\n\n{as_toml(rules)}"
+        f"\n{lines}, but they have ids. To ask `why` of an id, add this to the end of\n"
+        f"{SETTINGS_FILE}, and run `curator rebuild` where the store is:\n\n{as_toml(rules)}"
     )

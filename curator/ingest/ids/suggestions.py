@@ -8,10 +8,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from curator.formats.id_values import ids_in_value
-from curator.formats.link_rules import LinkRule
+from curator.formats.link_rules import LinkRule, ids_of
 from curator.model.event import Event
 from curator.model.fields import flat_fields
-from curator.model.id_vertices import kind_of, words_of
+from curator.model.id_vertices import is_id_step, kind_of, words_of
 
 LINES_OF_A_FILE = 500
 _MOST_LINES, _MOST_KINDS, _LONGEST_LINE = 10_000, 3, 500
@@ -37,9 +37,10 @@ class _Name(NamedTuple):
 
 
 class IdSurvey:
-    """Looks for the names of ids in the first lines of each file."""
+    """Looks for the names of ids in the first lines of each file, where `rules` find no step."""
 
-    def __init__(self) -> None:
+    def __init__(self, rules: Sequence[LinkRule]) -> None:
+        self._rules = rules
         self._looked_at = Counter[str | None]()
         self._values = defaultdict[_Name, set[str]](set)
         self._bracketed: set[_Name] = set()
@@ -51,11 +52,16 @@ class IdSurvey:
         origin = events[0].origin
         for event in events[: LINES_OF_A_FILE - self._looked_at[origin]]:
             self._looked_at[origin] += 1
-            for name, value in () if event.kind or event.activity else _named_values(event):
+            for name, value in () if self._is_linked(event) else _named_values(event):
                 if _may_be_id(name.text) and (ids := ids_in_value(value)):
                     self._values[name].update(ids)
                     if name.is_in_text and value.startswith(("[", '"')):
                         self._bracketed.add(name)
+
+    def _is_linked(self, event: Event) -> bool:
+        if event.kind or (event.activity and not is_id_step(event.activity)):
+            return True
+        return bool((ids := ids_of(event, self._rules)) and ids.step_field)
 
     def rules(self) -> list[LinkRule]:
         """Return rules for what was seen, or none without both a request's and an entity's id."""
@@ -68,33 +74,35 @@ class IdSurvey:
         # A trace id beside a request id would split one request in two.
         steps = [name for name in steps if kind_of(name.text) != "trace"] or steps
         kinds = sorted(by_kind, key=lambda k: -max(len(self._values[name]) for name in by_kind[k]))
-        if not (steps and kinds):
+        # A service that logs only the request's id still belongs with what other rules are about.
+        about = list(dict.fromkeys(name for rule in self._rules for name in rule.about))
+        if not (steps and (kinds or about)):
             return []
         step_fields = [name.text for name in steps if not name.is_in_text]
-        about, patterns = [], []
+        step_group, step_pattern = self._pattern(steps, step_fields)
+        patterns = []
         for kind in kinds[:_MOST_KINDS]:
             fields = [name.text for name in by_kind[kind] if not name.is_in_text]
-            patterns += self._pattern(by_kind[kind], fields, kind)
-            about += fields
-        patterns = self._pattern(steps, step_fields, kind_of(steps[0].text)) + patterns
-        # The pattern goes with the rule whose step has its group's name.
-        return [
-            LinkRule(step, about, "|".join(own) or None)
-            for step in step_fields
-            for own in [[p for p in patterns if any(f"<{n}>" in p for n in (step, *about))]]
-        ]
+            patterns.append(self._pattern(by_kind[kind], fields)[1])
+            about += [name for name in fields if name not in about]
+        rules = []
+        for step in step_fields:
+            # A group must have the name of its own rule's step.
+            own = filter(None, [step_pattern if step == step_group else None, *patterns])
+            rules.append(LinkRule(step, about, "|".join(own) or None))
+        return rules
 
-    def _pattern(self, names: list[_Name], fields: list[str], kind: str) -> list[str]:
-        """Return a pattern for the names that are in text, and add its group to `fields`."""
+    def _pattern(self, names: list[_Name], fields: list[str]) -> tuple[str, str]:
+        """Return a group and a pattern for the names in text. Add a new group to `fields`."""
         if not (in_text := [name for name in names if name.is_in_text]):
-            return []
-        group = next(filter(str.isidentifier, fields), None)
+            return "", ""
+        kind, group = kind_of(in_text[0].text), next(filter(str.isidentifier, fields), None)
         if not group:
             fields.append(group := f"{kind}_id" if kind[0].isalpha() else f"_{kind}_id")
         choices = "|".join(re.escape(name.text) for name in in_text)
         start = rf"\b(?:{choices})" if len(in_text) > 1 else rf"\b{choices}"
         value = _VALUE if self._bracketed.intersection(in_text) else r"\S+"
-        return [f"{start}=(?P<{group}>{value})"]
+        return group, f"{start}=(?P<{group}>{value})"
 
 
 def as_toml(rules: Sequence[LinkRule]) -> str:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from curator.analysis.descriptions import Describer
 from curator.analysis.lineage import traversals
+from curator.analysis.lineage.id_lines import with_id_lines
 from curator.analysis.names import Asked, times_made
 from curator.analysis.search import matcher
 from curator.model.prov.graph import Graph
@@ -53,9 +54,8 @@ class DrawingRequest(Request[DrawingReply], TraversalOptions):
             if expanded:
                 around = Asked(list(expanded), _time_made(store, asked))
                 graph.add(traverse(store, around, replace(options, depth=_EXPANDING_HOPS)).graph)
-        counts = context.logs.count_by_activity(
-            LogFilter(activities=graph.vertices.keys(), ends=ends)
-        )
+        where = LogFilter(activities=graph.vertices.keys(), ends=ends)
+        counts = context.logs.count_by_activity(with_id_lines(context.database, where, asked.ids))
         return DrawingReply(
             asked.ids,
             name_choices(asked),

@@ -2,19 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 from curator.analysis.baseline.line_kinds import kinds_of_lines
 from curator.analysis.descriptions import first_line
-from curator.analysis.lineage.id_lines import is_about_others, lines_of
+from curator.analysis.lineage.id_lines import events_of
 from curator.analysis.runs.steps import StepName
 from curator.analysis.why.case import Case
 from curator.analysis.why.suspect import CITED_LINES, Suspect
 from curator.analysis.why.weights import WEIGHTS
 from curator.model.event import LEVEL_NUMBERS, Event
-from curator.model.id_vertices import is_id_step
 from curator.model.text.templates import template_of
-from curator.store import LogFilter
 from curator.store.log_store import LineStart
 
 _WARNING = LEVEL_NUMBERS["WARNING"]
@@ -67,22 +64,12 @@ def warnings(case: Case) -> Iterator[Suspect]:
 def _read_warnings(case: Case) -> dict[tuple[str, str], tuple[list[Event], int]]:
     """Return the first few lines and their count, by activity and template."""
     found, counts = defaultdict[tuple[str, str], list[Event]](list), Counter[tuple[str, str]]()
-    for event in _warnings_of(case):
+    for event in events_of(case.database.logs, case.steps, case.ends, case.subjects, "WARNING"):
         key = event.activity or "", f"{event.level == 'WARNING'} {template_of(event.message)}"
         counts[key] += 1
         if counts[key] <= CITED_LINES:
             found[key].append(event)
     return {key: (events, counts[key]) for key, events in found.items()}
-
-
-def _warnings_of(case: Case) -> Iterator[Event]:
-    """Yield the warnings and errors of the case's steps, each with its step as its activity."""
-    logs, from_ids = case.database.logs, [s for id, s in case.steps.items() if is_id_step(id)]
-    if stated := [id for id in case.steps if not is_id_step(id)]:
-        yield from logs.events(LogFilter(activities=stated, ends=case.ends, level="WARNING"))
-    for step, event in lines_of(logs, from_ids, "WARNING"):
-        if step and not is_about_others(event, step, case.subjects):
-            yield replace(event, activity=step.id)
 
 
 def new_lines(case: Case) -> Iterator[Suspect]:

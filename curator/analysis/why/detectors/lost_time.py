@@ -111,7 +111,7 @@ def _limit(times: list[int], least: int) -> tuple[float, float]:
     logs = [log(time + _MILLISECOND) for time in times]
     middle, floor = median(logs), _LEAST_SPREAD if len(times) >= _FEW else _LEAST_SPREAD_OF_FEW
     spread = max(1.5 * median(abs(each - middle) for each in logs), floor)
-    usual = exp(middle) - _MILLISECOND
+    usual = max(exp(middle) - _MILLISECOND, 0)
     return usual, max(exp(middle + _SPREADS * spread), usual + least)
 
 
