@@ -19,7 +19,7 @@ _SOFTWARE = Literal.name("prov:SoftwareAgent")
 class KeptStep(msgspec.Struct, omit_defaults=True, gc=False):
     """What one batch of lines showed of a step. A field may be added but never changed."""
 
-    # A digest of the request's id, and one that also tells apart the requests that reuse that id.
+    # The key by which later lines find the request, and the request's own digest.
     key: str
     request: str
     service: str

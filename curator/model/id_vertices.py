@@ -85,6 +85,11 @@ def about_key(kind: str, values: list[str]) -> str:
     return digest(ABOUT, kind, *sorted(values))
 
 
+def key_of(indexed_key: str) -> str:
+    """Return the key in a value of `REQUEST_KEY`, which may also have a day."""
+    return indexed_key.partition("/")[0]
+
+
 def digest(*parts: str) -> str:
     return blake2b("\0".join(parts).encode(errors="backslashreplace"), digest_size=8).hexdigest()
 

@@ -93,7 +93,9 @@ def _in_folder(_alone, folder, monkeypatch):
 
 
 def unusual(answer):
-    return [finding for finding in answer["findings"] if not finding["usual"]]
+    """Return the unusual findings, except short delays, which a busy machine really causes."""
+    found = (finding for finding in answer["findings"] if not finding["usual"])
+    return [each for each in found if each["kind"] != "slow" or not each["value"].endswith("ms")]
 
 
 @pytest.mark.parametrize("store", ["curator.db", "first.db"])
@@ -114,8 +116,7 @@ def test_healthy_orders_are_clean(cli):
         answer = cli.json("why", f"o-{number}")
         assert answer["steps"] == 3
         assert not answer["coverage"]["without_baseline"]
-        # A busy machine may really hold a request up.
-        assert [each["summary"] for each in unusual(answer) if each["kind"] != "slow"] == []
+        assert unusual(answer) == []
 
 
 def test_a_warning_in_a_batch_belongs_to_its_own_order(cli):

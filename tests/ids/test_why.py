@@ -77,3 +77,15 @@ def test_diff_leaves_out_the_other_orders_of_a_batch(cli):
     cli("ingest", write("web.log", text(1, "lost req=b2 order=o3", "WARNING")))
     assert cli.json("diff", "o1", "o2")["differences"] == []
     assert cli.json("diff", "o1", "o3")["differences"]
+
+
+def test_a_coarser_clock_does_not_move_lost_time_to_the_call(cli):
+    for n in range(30):
+        time, ids = n * 9 + 2 * (n == 25), {"request_id": f"r{n}", "order_id": f"o{n}"}
+        priced = record(time + 0.001, "priced", **ids).replace("001Z", "001400Z")
+        write("web.log", record(n * 9, "in", **ids), priced, record(time + 0.009, "out", **ids))
+        write("pay.log", text(time + 0.001, f"in req=r{n}"), text(time + 0.008, f"out req=r{n}"))
+    cli("ingest", "web.log", "pay.log")
+    [(_, service, summary)] = unusual(cli.json("why", "o25"))
+    assert service == "web"
+    assert summary.endswith('between "in" and "priced"')

@@ -46,9 +46,9 @@ def lines_of(
     A line of another link that has none of these steps' ids comes with no step.
     """
     own = {step.id: step for step in steps}
-    by_key = defaultdict[str | None, list[Vertex]](list)
+    by_key = defaultdict[str, list[Vertex]](list)
     for step in filter(other_links, steps):
-        by_key[step.text(ids.REQUEST_KEY)].append(step)
+        by_key[ids.key_of(step.text(ids.REQUEST_KEY) or "")].append(step)
     sharing = list(chain(*by_key.values()))
     links = {link for step in sharing for link in other_links(step)}
     fields = {name for step in sharing for name in id_fields(step)}

@@ -1,7 +1,8 @@
 """Links a batch's lines to steps, and makes the documents that state those steps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import msgspec
@@ -9,7 +10,7 @@ import msgspec
 from curator.formats.documents import FORMAT_FIELD, ID_STEP
 from curator.formats.id_steps import KeptStep, records_of
 from curator.formats.link_rules import LineIds, LinkRule, ids_of
-from curator.ingest.ids.requests import Requests
+from curator.ingest.ids.requests import Request, Requests, Sighting
 from curator.ingest.ids.services import service_of
 from curator.ingest.ids.step_names import name_by_text, route_of
 from curator.ingest.redaction import Redactor, masked_id
@@ -98,13 +99,13 @@ def link(lines: Sequence[Line], graph: Query) -> Steps:
         if line.event.time is None:
             line.event.time = now()
     lines = sorted(lines, key=lambda line: line.event.time or 0)
-    keys = _keys(lines)
-    requests = Requests(graph, {key for key, _ in keys})
+    sightings = list(_sightings(lines))
+    requests = Requests(graph, sightings)
     steps: dict[tuple[str, str], _Step] = {}
-    for line, (key, request_id) in zip(lines, keys, strict=True):
-        request = requests.at(key, line.event.time or 0, len(request_id or ""))
-        if not (step := steps.get((request, line.service))):
-            step = steps[request, line.service] = _Step.begun_by(line, key, request, request_id)
+    for line, sighting in zip(lines, sightings, strict=True):
+        request = requests.of(sighting)
+        if not (step := steps.get((request.name, line.service))):
+            step = steps[request.name, line.service] = _Step.begun_by(line, request, sighting.id)
         step.add(line)
     packer, documents, stated = Packer(), [], []
     for step in steps.values():
@@ -114,19 +115,16 @@ def link(lines: Sequence[Line], graph: Query) -> Steps:
     return Steps(documents, stated, packer.pack())
 
 
-def _keys(lines: Sequence[Line]) -> list[tuple[str, str | None]]:
-    """Return each line's key, and its request's id if it has one."""
-    known: dict[tuple[str, str], tuple[str, str | None]] = {}
-    keys = []
-    for _, (step_field, about_fields, values, _), _ in lines:
+def _sightings(lines: Sequence[Line]) -> Iterator[Sighting]:
+    # A request's lines share one digest.
+    key_of_request = cache(request_key)
+    for event, (step_field, about_fields, values, _), _ in lines:
         if step_field and step_field not in about_fields:
-            if (id := (step_field, values[step_field][0])) not in known:
-                known[id] = request_key(*id), id[1]
-            keys.append(known[id])
+            id = values[step_field][0]
+            yield Sighting(key_of_request(step_field, id), event.time or 0, id)
         else:
             name = step_field or about_fields[0]
-            keys.append((about_key(kind_of(name), values[name]), None))
-    return keys
+            yield Sighting(about_key(kind_of(name), values[name]), event.time or 0, None)
 
 
 @dataclass(slots=True)
@@ -143,9 +141,10 @@ class _Step:
     about: dict[tuple[str, str], list[int]] = field(default_factory=dict)
 
     @classmethod
-    def begun_by(cls, line: Line, key: str, request: str, request_id: str | None) -> "_Step":
+    def begun_by(cls, line: Line, request: Request, request_id: str | None) -> "_Step":
         time = line.event.time or 0
-        kept = KeptStep(key, request, line.service, "", time, time, request_id=request_id)
+        kept = KeptStep(request.indexed_key, request.name, line.service, "", time, time)
+        kept.request_id = request_id
         return cls(kept.id, kept, line)
 
     def add(self, line: Line) -> None:

@@ -40,7 +40,12 @@ def locate(case: Case, suspect: Suspect) -> None:
     ]
     if not gaps or len(case.facts.lines.get(run.id, ())) < 2:
         return
-    gap = before, after = max(gaps, key=lambda pair: pair[1].time - pair[0].time)
+    before, after = max(gaps, key=lambda pair: pair[1].time - pair[0].time)
+    if len(case.facts.lines[after.activity]) > 1:
+        # A time that is cut to milliseconds can put a callee's line before the caller's last one.
+        own = (line for line in case.facts.lines[run.id] if 0 <= line.time - after.time < 1000)
+        after = next(own, after)
+    gap = before, after
     texts = [f'"{first_line(line.text, 80)}"' for line in gap]
     for at, line in enumerate(gap):
         if other := inner.get(line.activity):
