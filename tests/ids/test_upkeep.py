@@ -191,3 +191,10 @@ def test_a_server_applies_its_rules_and_a_senders(cli, serve):
     cli("ingest", write("pay.log", record(1, "paid", rid="r1", orderId="o1")), "--db", server.url)
     assert steps(cli, "o1", "--db", server.url) == [("pay", "paid"), ("web", "saved")]
     assert cli.json("why", "o1", "--db", server.url)["steps"] == 2
+
+
+def test_a_copy_gives_the_same_graph_and_answer(cli):
+    cli("ingest", *write_shop(orders=9, faults={8: "warning"}))
+    cli("copy", "--to", "copy.db")
+    assert graph("copy.db") == graph()
+    assert unusual(cli.json("why", "o-8", "--db", "copy.db"))[0][:2] == ("warning", "stock")
