@@ -26,6 +26,7 @@ class Shape:
     level: tuple[str, ...]
     python_level: tuple[str, ...]
     service: tuple[str, ...]
+    logger: tuple[str, ...]
     host: tuple[str, ...]
     activity: tuple[str, ...]
     context: tuple[str, ...]
@@ -98,7 +99,8 @@ def _shape(keys: frozenset[str], is_docker: bool, own: tuple[JsonKeys, ...]) -> 
         time=either("time"),
         level=levels,
         python_level=built_in("python_level"),
-        service=either("service") + built_in("logger"),
+        service=either("service"),
+        logger=built_in("logger"),
         host=either("host"),
         activity=named("activity") + built_in("activity"),
         context=built_in("context"),

@@ -150,6 +150,11 @@ def _with_parts(message: str, record: dict[str, Any], shape: Shape, times: TimeR
         event.level = take(record, shape.python_level, level_of_python_number)
     if shape.service:
         event.service = take(record, shape.service, name_of, shape.kept)
+        parsed.names_service = event.service is not None
+    if shape.logger and event.service is None:
+        # In pino and bunyan, which also log the `pid`, `name` is the application's.
+        parsed.names_service = shape.logger == ("name",) and "pid" in record
+        event.service = take(record, shape.logger, name_of, shape.kept)
     if shape.host:
         event.host = take(record, shape.host, name_of, shape.kept)
     if shape.activity:

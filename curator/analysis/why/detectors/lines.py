@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from curator.analysis.baseline.line_kinds import kinds_of_lines
 from curator.analysis.descriptions import first_line
+from curator.analysis.lineage.id_lines import events_of
 from curator.analysis.runs.steps import StepName
 from curator.analysis.why.case import Case
 from curator.analysis.why.suspect import CITED_LINES, Suspect
 from curator.analysis.why.weights import WEIGHTS
 from curator.model.event import LEVEL_NUMBERS, Event
 from curator.model.text.templates import template_of
-from curator.store import LogFilter
 from curator.store.log_store import LineStart
 
 _WARNING = LEVEL_NUMBERS["WARNING"]
@@ -35,8 +35,12 @@ def warnings(case: Case) -> Iterator[Suspect]:
         by_step[StepName.of(case.steps[id])].append((events, count))
     steps = [case.steps[events[0].activity or ""] for own in by_step.values() for events, _ in own]
     case.baseline.add(steps)
-    others = {run.id: name for name in by_step for run in case.baseline.pools[name]}
-    theirs = defaultdict(list)
+    stated = [name for name in by_step if not name.is_from_ids]
+    others = {run.id: name for name in stated for run in case.baseline.pools[name]}
+    theirs = defaultdict[StepName, list[tuple[str, str]]](list)
+    for name in by_step.keys() - stated:
+        lines = (line for r in case.baseline.pools[name] for line in case.facts.lines.get(r.id, ()))
+        theirs[name] = [(line.activity, line.text) for line in lines if not is_routine(line)]
     for line in logs.line_starts(others, "WARNING") if others else ():
         theirs[others[line.activity]].append((line.activity, line.text))
     for name, own in by_step.items():
@@ -60,8 +64,7 @@ def warnings(case: Case) -> Iterator[Suspect]:
 def _read_warnings(case: Case) -> dict[tuple[str, str], tuple[list[Event], int]]:
     """Return the first few lines and their count, by activity and template."""
     found, counts = defaultdict[tuple[str, str], list[Event]](list), Counter[tuple[str, str]]()
-    where = LogFilter(activities=case.steps, ends=case.ends, level="WARNING")
-    for event in case.database.logs.events(where) if case.steps else ():
+    for event in events_of(case.database.logs, case.steps, case.ends, case.subjects, "WARNING"):
         key = event.activity or "", f"{event.level == 'WARNING'} {template_of(event.message)}"
         counts[key] += 1
         if counts[key] <= CITED_LINES:
