@@ -173,7 +173,10 @@ class FileParser:
         self.chain.add(position, part.is_passing)
         replaced, self._replaced = self._replaced, []
         commit = _FileCommit(taken, replaced, states, self.chain, position)
-        links, text = self._parser.rules.links, part.last_line if last_line else None
+        links, text = (
+            self._parser.rules.links,
+            part.last_lines[-1] if last_line and part.last_lines else None,
+        )
         self._pipeline.submit(Batch(events, commit, links=links, last_line=text))
 
     def _without_known(self, events: list[Event]) -> list[Event]:
