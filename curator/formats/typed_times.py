@@ -58,7 +58,8 @@ def read_moment(text: str, zone: tzinfo | None) -> int:
         if moment.astimezone() > today:
             moment -= timedelta(days=1)
         return to_micros(moment.astimezone())
-    if (time := TimeReader(zone).read(text)) is None:
+    reader = TimeReader(zone)
+    if (time := reader.read(text)) is None or reader.ambiguous_zones:
         hint = "Give one such as 2026-03-01, '2026-03-01 10:00', 2026-03-01T10:00Z or 2h."
         raise BadInput(f"{text!r} is not a time. {hint}")
     return time

@@ -11,6 +11,7 @@ from io import BufferedIOBase
 import msgspec
 
 from curator.formats.logs.reading_rules import ReadingRules
+from curator.formats.logs.time_caveats import TimeCaveats
 from curator.ingest.destination import Destination
 from curator.ingest.files.parts import FilePart, FileSink, Start
 from curator.ingest.files.positions import KnownPositions
@@ -91,7 +92,7 @@ class ServerDestination(Destination):
 class _RemoteFile:
     def __init__(self, destination: ServerDestination, start: Start) -> None:
         self._destination, self._start = destination, start
-        self._unread_times, self.is_timed = 0, False
+        self._time_caveats, self.is_timed = TimeCaveats(), False
 
     def write(self, part: FilePart) -> None:
         reply = self._destination.send_part(self._start, part)
@@ -100,11 +101,11 @@ class _RemoteFile:
         if reply.start is None:
             raise DuplicateReceipt("Another reader has committed these lines.")
         self._start, self.is_timed = reply.start, reply.is_timed
-        self._unread_times += reply.unread_times
+        self._time_caveats += reply.time_caveats
 
-    def flush(self) -> int:
-        count, self._unread_times = self._unread_times, 0
-        return count
+    def flush(self) -> TimeCaveats:
+        caveats, self._time_caveats = self._time_caveats, TimeCaveats()
+        return caveats
 
 
 def _pieces_of(file: BufferedIOBase) -> Iterator[bytes]:

@@ -19,6 +19,13 @@ WRITTEN = from_iso("2026-06-01T00:00:00Z")
 LEADING = {"": None, "old/x.log:": None, "x.log:12:": None, "x.log.1 ": None, "web-1  | ": "web"}
 
 
+def with_first_message(sample, template):
+    """The sample's line, with the first line of its message put into the template."""
+    first = sample["message"].partition("\n")[0]
+    before, _, after = sample["line"].rpartition(first)
+    return before + template.replace("{}", first, 1) + after
+
+
 def test_every_layout_has_a_sample():
     assert all(layout.samples for layout in built_in_layouts())
 
@@ -26,12 +33,13 @@ def test_every_layout_has_a_sample():
 @pytest.mark.parametrize(("layout", "sample"), SAMPLES)
 @pytest.mark.slow
 def test_a_sample_alone_and_after_a_leading_word(db, layout, sample):
-    assert built_in_chooser(False)(sample["line"]) is layout
-    assert layout.regex.match(sample["line"])
+    lines = with_first_message(sample, "{} [prov=job]").split("\n")
+    assert layout in map(built_in_chooser(False), sample["line"].split("\n"))
     for leading, service in LEADING.items():
-        if layout.weak and leading == "x.log.1 ":
+        # A space after a bare word takes the line's indent with it.
+        if leading == "x.log.1 " and (layout.weak or any(line[0] == " " for line in lines)):
             continue
-        Path("x.log").write_text(f"{leading}{sample['line']} [prov=job]\n")
+        Path("x.log").write_text("".join(f"{leading}{line}\n" for line in lines))
         os.utime("x.log", (WRITTEN // SECOND,) * 2)
         assert ingest(db, "x.log", zone=UTC).events == 1
         event = all_events(db)[-1]
@@ -55,7 +63,9 @@ def test_a_sample_alone_and_after_a_leading_word(db, layout, sample):
 @pytest.mark.parametrize(("layout", "sample"), SAMPLES)
 @pytest.mark.slow
 def test_provenance_travels_in_every_layout(db, layout, sample):
-    (event,) = events_of(db, sample["line"].replace(sample["message"], derivation("b", "a")))
+    (event,) = events_of(
+        db, with_first_message(sample, derivation("b", "a")).partition("}}}")[0] + "}}}"
+    )
     assert (event.rejected, "a" in db.graph.ancestors("b")) == (None, True), layout.name
 
 
@@ -180,7 +190,7 @@ def test_a_users_own_layout_and_zone(cli):
 def test_an_ambiguous_date_is_not_guessed(cli):
     Path("a.log").write_text("01/02/2026 10:00 one\n")
     result = cli("ingest", "a.log", "--layout", r"(?P<time>\S+ \S+) ")
-    assert "1 line had a time that could not be read" in result.stderr
+    assert "1 line had no time that could be read, such as a.log:1" in result.stderr
     assert cli.lines("logs")[0]["fields"] == {"time": "01/02/2026 10:00"}
     Path("curator.toml").write_text(
         'timezone = "+02:00"\n[[layouts]]\nname = "ours"\n'

@@ -12,7 +12,7 @@ from tests.support import all_events, derivation, events_of, ingest
 
 HEAD = "2026-03-01 10:00:00,123 ERROR shop: "
 PYTHON = """Traceback (most recent call last):
-  File "a.py", line 1, in <module>
+  File "a.py", line 1, in fetch
 KeyError: 'a'
 
 During handling of the above exception, another exception occurred:
@@ -192,14 +192,23 @@ def test_indented_syslog_messages_are_not_a_trace(db):
 
 
 @pytest.mark.parametrize("comes_later", [False, True])
-@pytest.mark.parametrize(("frame", "errors"), [("<module>", 1), ("fetch", 0)])
-def test_a_crash_does_not_hide_in_the_routine_line_before_it(db, comes_later, frame, errors):
+@pytest.mark.parametrize(
+    ("first", "second", "levels"),
+    [
+        ("<module>", "<module>", ["INFO", "ERROR"]),
+        ("fetch", "<module>", ["ERROR"]),
+        ("fetch", "fetch", ["INFO"]),
+    ],
+)
+def test_a_crash_does_not_hide_in_the_routine_line_before_it(
+    db, comes_later, first, second, levels
+):
     routine = "2026-03-01 10:00:00 INFO app: starting\n"
     if comes_later:
         events_of(db, routine)
-    (event,) = events_of(db, routine + PYTHON.replace("<module>", frame))
-    assert event.level == ("ERROR" if errors else "INFO")
-    assert len(list(db.logs.events(LogFilter(level="WARNING")))) == errors
+    trace = PYTHON.replace("<module>", second).replace("1, in fetch", f"1, in {first}")
+    assert [event.level for event in events_of(db, routine + trace)] == levels
+    assert len(list(db.logs.events(LogFilter(level="WARNING")))) == levels.count("ERROR")
 
 
 def test_data_in_a_message_stays_in_it(db):

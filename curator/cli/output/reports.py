@@ -4,6 +4,7 @@ import typer
 
 from curator.analysis.descriptions import counted
 from curator.cli.output.terminal import print_json, say
+from curator.cli.output.time_caveats import say_time_caveats
 from curator.ingest.files.reader import Report
 from curator.ingest.pipeline import Counts
 from curator.store import Database
@@ -17,9 +18,7 @@ def summarise(report: Report, seconds: float, as_json: bool) -> None:
     if report.lines_not_in_utf8:
         lines = counted(report.lines_not_in_utf8, "line")
         say(f"{lines} had bytes that are not UTF-8. They are kept as \\xNN.", "yellow")
-    if report.unread_times:
-        lines = counted(report.unread_times, "line")
-        say(f"{lines} had a time that could not be read. Give the layout a time_format.", "yellow")
+    say_time_caveats(report.time_caveats)
     fail_with(report.failures)
 
 

@@ -2,18 +2,19 @@
 
 import re
 import time
-import tomllib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.resources import files
 from itertools import groupby
 from typing import Literal
 
 import msgspec
 
+from curator.formats.logs.data_files import read_data
 from curator.formats.logs.expressions import compile_expression
-from curator.formats.logs.levels import LEVEL_WORDS, level_of_word
+from curator.formats.logs.levels import HEADER_LEVELS, LEVEL_WORDS, level_of_word
+from curator.formats.logs.zone_names import ZONE_PATTERN
 from curator.model.errors import BadInput
 
 _TIME = "{time}"
@@ -26,8 +27,16 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True)
     # Defaults for lines that give no service or level.
     service: str | None = None
     level: str | None = None
+    # The program's own names for levels, such as PostgreSQL's `LOG`, each with a usual name.
+    levels: dict[str, str] = {}
     # How an event of several lines is written; `parsed.Form` has the meanings.
-    lines: Literal["headed", "single", "repeated", "wrapped", "syslog"] = "headed"
+    lines: Literal[
+        "headed", "single", "repeated", "heading", "block", "detail", "wrapped", "syslog"
+    ] = "headed"
+    # A container runtime wrote the time, so it wins over that of the line inside.
+    exact_time: bool = False
+    # The program leaves the time out when it is that of the line before.
+    omits_same_time: bool = False
     # Prose could match this layout, so it is not tried after a bare leading word.
     weak: bool = False
     # See `Parsed.tool`.
@@ -36,7 +45,7 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True)
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
-        return compile_expression(f"The layout {self.name!r}", _expanded(self.pattern), re.ASCII)
+        return compile_expression(f"The layout {self.name!r}", expanded(self.pattern), re.ASCII)
 
     @cached_property
     def has_runs(self) -> bool:
@@ -57,8 +66,9 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True)
                 time.strptime("", self.time_format or "")
         except re.error:
             raise BadInput(f"The time_format of {self.name!r} has one directive twice.") from None
-        if self.level and not level_of_word(self.level):
-            raise BadInput(f"The layout {self.name!r} has the unknown level {self.level!r}.")
+        for level in (*filter(None, [self.level]), *self.levels.values()):
+            if not level_of_word(level):
+                raise BadInput(f"The layout {self.name!r} has the unknown level {level!r}.")
         return self
 
 
@@ -84,24 +94,40 @@ def own_layouts(asked: Iterable[str], configured: Sequence[Layout]) -> list[Layo
 def built_in_chooser(only_strong: bool) -> Callable[[str], Layout | None]:
     """Return a function that finds the first built-in layout to match a line.
 
-    It uses one combined pattern that reads a leading time once, which is several times faster than
-    trying each layout.
+    It combines the layouts into a few patterns, and reads a leading time once. That is several
+    times faster than trying each layout.
     """
-    layouts = [layout for layout in built_in_layouts() if not (only_strong and layout.weak)]
-    branches = []
-    for start, group in groupby(
-        layouts, lambda each: _TIME if each.pattern.startswith(_TIME) else ""
-    ):
-        # Each branch ends in an empty group, whose number tells which one matched.
-        rests = "|".join(f"(?:{layout.pattern.removeprefix(start)})()" for layout in group)
-        branches.append(f"(?>{start})(?:{rests})")
-    match_any = re.compile(_uncaptured("|".join(branches)), re.ASCII).match
+    usable = [layout for layout in built_in_layouts() if not (only_strong and layout.weak)]
+    groups = [
+        _Group(start, list(layouts))
+        for start, layouts in groupby(usable, lambda each: _start_of(each.pattern))
+    ]
 
     def choose(text: str) -> Layout | None:
-        match = match_any(text)
-        return layouts[match.lastindex - 1] if match and match.lastindex else None
+        for group in groups:
+            if (match := group.regex.match(text)) and match.lastindex:
+                return group.layouts[match.lastindex - 1]
+        return None
 
     return choose
+
+
+@dataclass
+class _Group:
+    """Layouts that have the same start. Compiling is slow, so it waits until a line needs it."""
+
+    start: str
+    layouts: list[Layout]
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        # Each branch ends in an empty group, whose number tells which one matched.
+        rests = "|".join(f"(?:{each.pattern.removeprefix(self.start)})()" for each in self.layouts)
+        return re.compile(_uncaptured(f"(?>{self.start})(?:{rests})"), re.ASCII)
+
+
+def _start_of(pattern: str) -> str:
+    return _TIME if pattern.startswith(_TIME) else ""
 
 
 @cache
@@ -114,25 +140,27 @@ def only_if_chosen(name: str) -> re.Pattern[str]:
     others = "|".join(f"(?:{each.pattern.removeprefix(start)})" for each in earlier)
     guard = f"(?!{_uncaptured(others)})" if earlier else ""
     return re.compile(
-        _expanded(f"(?>{start})") + guard + _expanded(f"(?:{layout.pattern.removeprefix(start)})"),
+        expanded(f"(?>{start})") + guard + expanded(f"(?:{layout.pattern.removeprefix(start)})"),
         re.ASCII,
     )
 
 
 def _uncaptured(pattern: str) -> str:
     """Expand a pattern, and make its named groups non-capturing."""
-    return re.sub(r"\(\?P<\w+>", "(?:", _expanded(pattern))
+    return re.sub(r"\(\?P<\w+>", "(?:", expanded(pattern))
 
 
 @cache
 def _data() -> _Data:
-    text = files(__package__).joinpath("layouts.toml").read_text(encoding="utf-8")
-    data = msgspec.convert(tomllib.loads(text), _Data)
+    data = read_data("layouts.toml", _Data)
+    data.pieces["zone"] = ZONE_PATTERN
+    any_case = "|".join(sorted(HEADER_LEVELS))
+    data.pieces["any_level"] = rf"(?P<level>(?i:{any_case}))(?![A-Za-z0-9])"
     data.pieces["level"] = rf"(?P<level>{'|'.join(LEVEL_WORDS)})(?![A-Za-z0-9])"
     return data
 
 
-def _expanded(pattern: str) -> str:
+def expanded(pattern: str) -> str:
     """Replace each piece, such as `{time}`, with its regular expression."""
     return re.sub(r"(?<!\\)\{([a-z_]+)\}", _piece, pattern)
 
@@ -142,4 +170,4 @@ def _piece(match: re.Match[str]) -> str:
     if match[1] not in pieces:
         known = ", ".join(f"{{{name}}}" for name in sorted(pieces))
         raise BadInput(f"A layout has no piece {match[0]}. The pieces are {known}.")
-    return pieces[match[1]]
+    return expanded(pieces[match[1]])

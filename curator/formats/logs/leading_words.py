@@ -14,8 +14,9 @@ _grep = re.compile(
     r"(?P<word>[^\s:\"]{1,500}+)(?<!Error)(?<!Exception):(?P<number>\d{1,12}+:)?"
 ).match
 _bare = re.compile(r"(?P<word>\S{1,500}+)(?<![:,])[ \t]++").match
+_begins_with_date = re.compile(r"\[?\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4},?[ :]\d\d?:\d\d").match
 _replica = re.compile(r"[-_]\d+$")
-_endings = re.compile(r"(?:\.(?:log|txt|out|err|json|jsonl|ndjson|gz)|[._-]\d[\d._:T-]*+)++$")
+_endings = re.compile(r"(?:\.(?:log|txt|out|err|jsonl|json|ndjson|gz|bz2|xz|zst)|[._-]\d[\d._:T-]*+)++$")
 
 
 class LeadingWord(NamedTuple):
@@ -29,6 +30,9 @@ class LeadingWord(NamedTuple):
 
 def leading_words(text: str) -> Iterator[LeadingWord]:
     """Yield each way to split the text into a leading word and a line."""
+    # The rest would be read as a time of day alone, and get a wrong date.
+    if _begins_with_date(text):
+        return
     if match := _compose(text):
         service = _replica.sub("", match["word"])
         outer = _outer(match["word"], service)

@@ -3,16 +3,28 @@
 import re
 from functools import lru_cache
 
-_NAMES = {
-    "TRACE": "TRACE FINEST FINER VERBOSE SILLY TRC",
-    "DEBUG": "DEBUG FINE CONFIG DBG",
-    "INFO": "INFO INFORMATION INFORMATIONAL NOTICE AUDIT SUCCESS INF",
-    "WARNING": "WARNING WARN WRN",
-    "ERROR": "ERROR ERR SEVERE EXCEPTION",
-    "CRITICAL": "CRITICAL CRIT FATAL ALERT EMERG EMERGENCY PANIC DPANIC FTL",
-}
-LEVEL_WORDS = {word: level for level, words in _NAMES.items() for word in words.split()}
-_LETTERS = {level[0]: level for level in _NAMES} | {"F": "CRITICAL"}
+import msgspec
+
+from curator.formats.logs.data_files import read_data
+
+
+class _HeaderWords(msgspec.Struct):
+    only_in_layouts: list[str]
+    never_prose: list[str]
+    samples: list[dict[str, str]]
+
+
+class _Data(msgspec.Struct):
+    names: dict[str, list[str]]
+    header: _HeaderWords
+
+
+_DATA = read_data("levels.toml", _Data)
+HEADER_WORDS = _DATA.header
+LEVEL_WORDS = {word: level for level, words in _DATA.names.items() for word in words}
+# The names that count in any case, and in a header that no layout knows.
+HEADER_LEVELS = frozenset(LEVEL_WORDS.keys() - HEADER_WORDS.only_in_layouts)
+_LETTERS = {level[0]: level for level in _DATA.names} | {"F": "CRITICAL"}
 _SYSLOG = ("CRITICAL", "CRITICAL", "CRITICAL", "ERROR", "WARNING", "INFO", "INFO", "DEBUG")
 _PINO = ("TRACE", "TRACE", "DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
 _find_level = re.compile(
@@ -22,7 +34,7 @@ _HEADER_LENGTH = 100
 
 
 def level_in(text: str) -> str | None:
-    """Return the first level in capitals near the start of a line whose layout gave none."""
+    """Return the first level in capitals near the start of the text, even within a sentence."""
     match = _find_level(text, 0, _HEADER_LENGTH)
     return LEVEL_WORDS[match[0]] if match else None
 

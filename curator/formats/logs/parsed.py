@@ -21,6 +21,12 @@ class Form(StrEnum):
     SINGLE = "single"
     # Every line has the header, even within a stack trace.
     REPEATED = "repeated"
+    # It is only a header, and the message begins on the next line.
+    HEADING = "heading"
+    # It begins an event, which the bare lines after it continue whatever they hold.
+    BLOCK = "block"
+    # It has a header, but says more about the event before it.
+    DETAIL = "detail"
     # It is a shipper's or runtime's wrapper, whose message is an unparsed line or a piece of one.
     ENVELOPE = "envelope"
 
@@ -47,6 +53,14 @@ class Parsed:
     piece_id: str | None = None
     # The program that wrote the line, if its lines can only be understood with earlier ones.
     tool: str | None = None
+    # The line begins a crash of this kind, which crashes.toml describes.
+    crash: str | None = None
+    # A logger may print the same line as the start of a stack trace.
+    may_be_logged: bool = False
+    # The time in the prefix that syslog, `curator run` or `kubectl logs` put before the line.
+    prefix_time: int | None = None
+    # The program leaves the time out when it is that of the line before.
+    omits_same_time: bool = False
     # The layout read a logger's name and the mark after it, so the message begins right there.
     has_whole_header: bool = False
     # The time had no zone, so it was read in an assumed one.
@@ -78,5 +92,6 @@ class Parsed:
         if outer.form is Form.ENVELOPE:
             self.envelope = wrapper
         self.has_exact_time |= outer.has_exact_time
+        self.prefix_time = outer.prefix_time or self.prefix_time
         self.fallback_service = self.fallback_service or outer.fallback_service
         return self

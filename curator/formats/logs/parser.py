@@ -4,14 +4,18 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from curator.formats.logs.crashes import read_opening
+from curator.formats.logs.key_values import read_key_values
 from curator.formats.logs.layouts import Layout, built_in_chooser
 from curator.formats.logs.leading_words import after_word, leading_words
 from curator.formats.logs.levels import level_of_priority, level_of_status, level_of_word
 from curator.formats.logs.logfmt import read_logfmt
 from curator.formats.logs.parsed import SYSLOG_STREAM, Form, Parsed
+from curator.formats.logs.progress_bars import after_progress_bar
 from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.logs.runs import read_run
 from curator.formats.logs.structured import read_json_record, read_record
+from curator.formats.logs.time_caveats import TimeCaveats
 from curator.formats.logs.timestamps import TimeReader, has_zone
 from curator.model.errors import BadInput
 from curator.model.event import Event
@@ -33,13 +37,13 @@ class LineParser:
         self.times = times
         # The leading word of the last line that had a known layout after it.
         self.word: str | None = None
-        # The number of lines whose layout captured a time that could not be read.
-        self.unread_times = 0
+        # The assembler adds to these, since it alone knows which lines begin an event.
+        self.time_caveats = TimeCaveats()
         # The last line's layout, if `read_run` can read the next lines with it.
         self._run_layout: Layout | None = None
 
     def parse(self, text: str) -> Parsed:
-        parsed = self._recognise(text) or self._after_leading_word(text)
+        parsed = self._read(text) or self._after_leading_word(text)
         if parsed is None:
             parsed = Parsed(Event(text), Form.BARE)
         return _linked(parsed)
@@ -54,6 +58,21 @@ class LineParser:
         if parsed.form is Form.BARE:
             parsed.form = Form.SINGLE
         return _linked(parsed)
+
+    def take_time_caveats(self) -> TimeCaveats:
+        """Return the caveats that have arisen since the last call."""
+        caveats, self.time_caveats = self.time_caveats, TimeCaveats()
+        return caveats + TimeCaveats(ambiguous_zones=frozenset(self.times.ambiguous_zones))
+
+    def _read(self, text: str, depth: int = 0) -> Parsed | None:
+        """Recognise the text, or else the line that it has after a progress bar."""
+        # A bar's label may look like a header.
+        if text[:1] != "\r" and (parsed := self._recognise(text, depth=depth)):
+            return parsed
+        for rest in after_progress_bar(text):
+            if (parsed := self._recognise(rest, depth=depth)) or rest.startswith(MARKER):
+                return parsed or Parsed(Event(rest), Form.BARE)
+        return None
 
     def _after_leading_word(self, text: str) -> Parsed | None:
         if text[:1].isspace():
@@ -81,12 +100,15 @@ class LineParser:
             if parsed := self._from_layout(own, text, depth):
                 return parsed
         layout = built_in_chooser(only_strong)(text)
+        may_be_crash = not only_strong and (layout is None or layout.weak)
+        if may_be_crash and (parsed := read_opening(text)):
+            return parsed
         if layout and (parsed := self._from_layout(layout, text, depth)):
             self._run_layout = layout if not self._own_layouts and layout.has_runs else None
             return parsed
         if "=" in text[:64]:
             pairs, linked = split_link(text)
-            if (record := read_logfmt(pairs)) is not None:
+            if (record := read_key_values(pairs) or read_logfmt(pairs)) is not None:
                 parsed = read_record(record, pairs, self.times)
                 parsed.form, parsed.is_structured = Form.SINGLE, True
                 parsed.event.activity = parsed.event.activity or linked
@@ -122,15 +144,18 @@ class LineParser:
             )
             is_named = service != layout.service and match[0].rstrip().endswith(_AFTER_NAME)
             parsed.has_whole_header = is_named or layout in self._own_layouts
-            parsed.lacks_zone = lacks_zone
+            parsed.lacks_zone, parsed.omits_same_time = lacks_zone, layout.omits_same_time
             return parsed
-        outer = Parsed(event, Form.HEADED, lacks_zone=lacks_zone)
+        outer = Parsed(event, Form.HEADED, prefix_time=time, lacks_zone=lacks_zone)
+        outer.has_exact_time = layout.exact_time
         if layout.lines == "syslog":
             outer.form = Form.REPEATED
             outer.stream = f"{SYSLOG_STREAM}{host} {service} {fields.get('pid')}"
             if "#01" in message and MARKER not in message:
                 event.message = _rsyslog_escape.sub(lambda m: "\t\n"[m[1] == "2"], message)
-        inner = self._recognise(event.message, depth=depth + 1) if depth < _MAX_WRAPPERS else None
+        inner = self._read(event.message, depth + 1) if depth < _MAX_WRAPPERS else None
+        if inner and inner.crash:
+            inner.form = outer.form
         return inner.inside(outer) if inner else outer
 
     def _time(self, fields: dict[str, str], layout: Layout) -> int | None:
@@ -138,9 +163,7 @@ class LineParser:
         if "time" not in fields:
             return None
         time = self.times.read(fields["time"], layout.time_format)
-        if time is None:
-            self.unread_times += 1
-        else:
+        if time is not None:
             del fields["time"]
         return time
 
@@ -155,7 +178,8 @@ def _linked(parsed: Parsed) -> Parsed:
 
 
 def _level(fields: dict[str, str], layout: Layout) -> str | None:
-    if "level" in fields and (level := level_of_word(fields["level"])):
+    word = fields.get("level")
+    if word and (level := level_of_word(layout.levels.get(word, word))):
         del fields["level"]
         return level
     if (priority := fields.get("priority", "")).isdecimal():

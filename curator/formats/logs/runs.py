@@ -6,7 +6,7 @@ It gives the same results as `LineParser.parse`, in about a third of the time.
 from collections.abc import Sequence
 
 from curator.formats.logs.layouts import Layout, only_if_chosen
-from curator.formats.logs.levels import LEVEL_WORDS
+from curator.formats.logs.levels import LEVEL_WORDS, level_of_word
 from curator.formats.logs.parsed import Form, Parsed
 from curator.formats.logs.timestamps import TimeReader, has_zone
 from curator.model.event import Event
@@ -23,12 +23,17 @@ def read_run(layout: Layout, lines: Sequence[str], start: int, times: TimeReader
     others = [name for name in numbers if name not in _KNOWN_GROUPS]
     time_at, level_at = numbers["time"], numbers["level"]
     service_at, word_at = numbers.get("service"), numbers.get("name_or_word")
+    levels = LEVEL_WORDS
+    if layout.levels:
+        levels = levels | {own: level_of_word(usual) or "" for own, usual in layout.levels.items()}
     run: list[Parsed] = []
     for number in range(start, len(lines)):
         if not (found := match(text := lines[number])) or "\x1b" in text or " std" in text[:45]:
             break
-        message, time = text[found.end() :], read_time(written := found[time_at])
-        if time is None or not (level := LEVEL_WORDS.get(found[level_at])):
+        if not (written := found[time_at]) or (time := read_time(written)) is None:
+            break
+        message, name = text[found.end() :], found[level_at]
+        if not (level := levels.get(name) or (name and level_of_word(name))):
             break
         word = found[word_at] if word_at else None
         if "@" in text and MARKER in text and not message.startswith((MARKER, f"{word} {MARKER}")):

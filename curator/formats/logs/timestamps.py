@@ -5,27 +5,38 @@ from contextlib import suppress
 from datetime import datetime, time, timedelta, tzinfo
 from functools import lru_cache
 
+from curator.formats.logs.zone_names import ZONES, split_zone, zone_named
 from curator.model.times import HOUR, SECOND, now, to_datetime, to_micros
 
 # These forms are unambiguous. A layout must name any other in its `time_format`.
 _FORMATS = (
     "%b %d %H:%M:%S",
-    "%d/%b/%Y:%H:%M:%S %z",
+    "%d/%b/%Y:%H:%M:%S",
     "%d/%b/%Y %H:%M:%S",
     "%a %b %d %H:%M:%S %Y",
     "%Y/%m/%d %H:%M:%S",
-    "%Y/%m/%d %H:%M:%S %z",
     "%d-%b-%Y %H:%M:%S",
     "%d %b %Y %H:%M:%S",
-    "%a, %d %b %Y %H:%M:%S %z",
+    "%a, %d %b %Y %H:%M:%S",
+    "%b %d, %Y %I:%M:%S %p",
+    "%Y-%m-%d %H:%M:%S",
+    "%Y-%m-%d, %H:%M:%S",
+    "%Y-%m-%d-%H.%M.%S",
+    "%Y.%m.%d %H:%M:%S",
+    "%Y/%m/%dT%H:%M:%S",
 )
 # A smaller number (before 1973) is a duration or a count, and not a time.
 _EARLIEST_SECONDS = 10**8
 
-_fraction = re.compile(r"[.,](?<=:\d\d.)(\d+)", re.ASCII).search
-_is_number = re.compile(r"\d{1,19}(?:\.\d+)?", re.ASCII).fullmatch
+_fraction = re.compile(r"[.,](?:(?<=:\d\d.)|(?<=-\d\d\.\d\d\.\d\d.))(\d+)", re.ASCII).search
+_is_number = re.compile(r"\d{1,19}(?:\.\d++(?:e\+\d\d)?)?", re.ASCII).fullmatch
 _has_year = re.compile(r"%[YyGc]").search
-has_zone = re.compile(r"(?:Z|UTC|GMT|:\d\d(?:[.,]\d++)? ?[+-]\d\d(?::?\d\d)?)$|^[\d.]++$").search
+_SURE_ZONES = "|".join(name for name, meanings in ZONES.hours.items() if len(meanings) == 1)
+has_zone = re.compile(
+    r"Z$|UTC|GMT|:\d\d(?:[.,]\d++)?"
+    rf"(?: ?[+-]\d\d(?::?\d\d)?(?: [A-Z]++)?| (?:{_SURE_ZONES})(?: \d{{4}})?)$"
+    r"|^[\d.]++(?:e\+\d\d)?$"
+).search
 _MILLIS = {f"{number:03}": number * 1000 for number in range(1000)}
 
 
@@ -39,7 +50,10 @@ class TimeReader:
     def __init__(self, zone: tzinfo | None, written: int | None = None) -> None:
         self._zone = zone
         self.written = written
+        # The abbreviations that named several zones. Their times were read as if they had none.
+        self.ambiguous_zones: set[str] = set()
         self._whole_seconds = lru_cache(maxsize=256)(self._read_whole_seconds)
+        self._formats = list(_FORMATS)
         self._last_second: tuple[str, int | None] = "", None
 
     def read(self, value: object, time_format: str | None = None) -> int | None:
@@ -84,11 +98,32 @@ class TimeReader:
         return micros
 
     def _read_whole_seconds(self, text: str, time_format: str | None) -> int | None:
-        if time_format is None and text[4:5] == "-":
-            return self._micros(datetime.fromisoformat(text.replace(" UTC", "Z")))
-        for candidate in (time_format,) if time_format else _FORMATS:
+        if time_format is None and text[4:5] == "-" and text[10:11] not in (",", "-"):
             with suppress(ValueError):
-                return self._micros(self._parse(text, candidate))
+                return self._micros(datetime.fromisoformat(text))
+        # Java may put a narrow space before `AM`. `strptime` would ignore the zone that `%Z` reads.
+        local, zone = split_zone(text.replace("\u202f", " "))
+        moment = self._moment(local, time_format and time_format.replace(" %Z", ""))
+        if moment is None:
+            # The user's format may read the zone itself.
+            moment, zone = self._moment(text, time_format) if time_format else None, None
+        if moment is None:
+            return None
+        if isinstance(name := zone, str) and not (zone := zone_named(name, moment, self._zone)):
+            self.ambiguous_zones.add(name)
+        return self._micros(moment.replace(tzinfo=zone) if isinstance(zone, tzinfo) else moment)
+
+    def _moment(self, text: str, time_format: str | None) -> datetime | None:
+        if time_format is None and text[4:5] == "-" and text[10:11] in ("T", " "):
+            with suppress(ValueError):
+                return datetime.fromisoformat(text)
+        for candidate in (time_format,) if time_format else self._formats:
+            with suppress(ValueError):
+                moment = self._parse(text, candidate)
+                if not time_format and candidate != self._formats[0]:
+                    # The next time is likely in the same form, and a failed try is slow.
+                    self._formats = sorted(self._formats, key=lambda each: each != candidate)
+                return moment
         return None
 
     def _parse(self, text: str, time_format: str) -> datetime:

@@ -7,15 +7,18 @@ from dataclasses import dataclass, field
 from curator.formats.link_keys import key_of_fields, key_of_path
 from curator.formats.logs import dbt
 from curator.formats.logs.colours import without_colours
+from curator.formats.logs.crashes import read_opening
 from curator.formats.logs.dbt import DbtProgress
-from curator.formats.logs.levels import level_in
 from curator.formats.logs.parsed import SYSLOG_STREAM, Form, Parsed
 from curator.formats.logs.parser import LineParser
 from curator.formats.logs.trace_context import span_named_by
 from curator.ingest.assembly.classification import SURELY_SHORT, screen
+from curator.ingest.assembly.held_lines import HeldLine
 from curator.ingest.assembly.logger_names import settle_names
-from curator.ingest.assembly.multiline import OpenEvent
+from curator.ingest.assembly.missing_times import fill_missing_times
+from curator.ingest.assembly.multiline import OpenEvent, is_outermost_frame
 from curator.ingest.assembly.split_lines import Unfinished
+from curator.ingest.assembly.unknown_headers import read_unknown_header
 from curator.ingest.assembly.zones import Zones
 from curator.ingest.pending_ids import LEFT_OUT, PendingId
 from curator.ingest.redaction import Redactor
@@ -39,6 +42,8 @@ class AssemblyProgress:
     leading_word: str | None = None
     dbt: DbtProgress = field(default_factory=DbtProgress)
     zones: Zones = field(default_factory=Zones)
+    held_lines: dict[str, HeldLine] = field(default_factory=dict)
+    lower_case_streams: set[str] = field(default_factory=set)
 
 
 @dataclass(slots=True)
@@ -120,9 +125,15 @@ class Assembler:
             if unfinished.stand_in is None:
                 unfinished.stand_in = self._begin_stand_in(unfinished)
 
-    def take(self) -> Taken:
-        """Complete and return the events that have been assembled since the last call."""
+    def take(self, written: int | None = None) -> Taken:
+        """Complete and return the events that have been assembled since the last call.
+
+        `written` is when a file was last written, which dates its times of day.
+        """
+        for held in self._progress.held_lines.values():
+            self._stand_in_for_held(held)
         taken = self._taken
+        self._parser.time_caveats += fill_missing_times(self._begun, self._parser.times, written)
         for pending_id, lines in self._lines_of.items():
             taken.by_pending_id[pending_id].message = "\n".join(lines)
         unsure = [parsed for parsed in self._begun if parsed.name_or_word]
@@ -151,6 +162,11 @@ class Assembler:
             open_event.hide_fields()
         if not redactor:
             return progress
+        for waiting in progress.held_lines.values():
+            for event in filter(None, (waiting.parsed.event, waiting.parsed.envelope)):
+                event.message = redactor.piece(event.message)
+                event.fields = redactor.value(event.fields, "")
+                event.activity = event.activity and redactor.id(event.activity)
         for open_event in progress.open_events.values():
             open_event.activity = open_event.activity and redactor.id(open_event.activity)
         for unfinished in progress.unfinished.values():
@@ -191,14 +207,13 @@ class Assembler:
 
     def _gather(self, text: str, envelope: Parsed, line: int) -> None:
         """Place a later line of a multi-line record, treating the open event as having a header."""
-        parsed = Parsed(Event(without_colours(text)), Form.BARE).inside(envelope)
-        parsed.event.activity = None
-        self._follow_syslog(parsed)
-        if open_event := self._progress.open_events.get(parsed.stream):
-            form, open_event.form = open_event.form, Form.HEADED
-        self._place(parsed, line, len(text))
-        if open_event:
-            open_event.form = form
+        text = without_colours(text)
+        if self._progress.held_lines:
+            parsed = self._parse(text, envelope)
+        else:
+            parsed = (read_opening(text) or Parsed(Event(text), Form.BARE)).inside(envelope)
+            parsed.event.activity = None
+        self._place(parsed, line, len(text), is_gathered=True)
 
     def _join(self, piece: Parsed, line: int) -> Unfinished | None:
         """Add a piece to its stream's split line. Return the whole line if this piece ends it."""
@@ -223,26 +238,75 @@ class Assembler:
         parsed = self._parse(envelope.event.message, envelope)
         parsed.event.fields[UNFINISHED_FIELD] = True
         screen(parsed, len(envelope.event.message))
-        self._begin(parsed, unfinished.line)
+        self._begin(parsed, unfinished.line, self._header_level(parsed))
         self._taken.by_pending_id[pending_id := PendingId()] = parsed.event
         return pending_id
 
-    def _place(self, parsed: Parsed, line: int, text_length: int) -> None:
-        """Add the line to its stream's open event, count it as blank, or begin a new event."""
-        screen(parsed, text_length)
+    def _stand_in_for_held(self, held: HeldLine) -> None:
+        if held.stand_in is None:
+            self._begin(parsed := held.copy(), held.line)
+            held.stand_in = PendingId()
+            self._taken.by_pending_id[held.stand_in] = parsed.event
+
+    def _place(
+        self, parsed: Parsed, line: int, text_length: int, is_gathered: bool = False
+    ) -> None:
+        """Hold the line if its meaning depends on the next, and otherwise add it."""
         if parsed.form is Form.BARE:
             self._follow_syslog(parsed)
+        if held := self._progress.held_lines.pop(parsed.stream, None):
+            if held.stand_in:
+                self._taken.withdrawn.append(held.stand_in)
+            if held.is_heading_of(parsed):
+                parsed, line = held.with_message(parsed), held.line
+            else:
+                if is_outermost_frame(parsed.event.message):
+                    self._progress.open_events.pop(parsed.stream, None)
+                self._add(held.parsed, held.line, is_gathered)
+        screen(parsed, text_length)
+        if self._depends_on_next(parsed):
+            self._hold(parsed, line)
+        else:
+            self._add(parsed, line, is_gathered)
+
+    def _depends_on_next(self, parsed: Parsed) -> bool:
+        if parsed.crash and (open_event := self._progress.open_events.get(parsed.stream)):
+            return open_event.may_hide_crash(parsed) and open_event.is_continued_by(parsed)
+        return parsed.form is Form.HEADING and not parsed.event.message
+
+    def _hold(self, parsed: Parsed, line: int) -> None:
+        held_lines = self._progress.held_lines
+        if len(held_lines) >= _MAX_OPEN_STREAMS:
+            self._stand_in_for_held(held_lines.pop(next(iter(held_lines))))
+        held_lines[parsed.stream] = HeldLine(parsed, line)
+
+    def _add(self, parsed: Parsed, line: int, is_gathered: bool) -> None:
+        """Add the line to its stream's open event, count it as blank, or begin a new event."""
         event, open_events = parsed.event, self._progress.open_events
         open_event = open_events.get(parsed.stream)
-        is_blank = not event.message or event.message.isspace()
-        belongs = open_event and open_event.is_continued_by(parsed)
+        is_blank, is_indented = (
+            not event.message or event.message.isspace(),
+            event.message[:1].isspace(),
+        )
+        # A header may begin an event, so it is read first. Most lines of a stack skip this.
+        level = None if is_indented or is_gathered else self._header_level(parsed)
+        belongs = (
+            open_event
+            and not (level and open_event.would_hide(level))
+            and open_event.is_continued_by(parsed, is_gathered)
+        )
         if open_event and belongs and not is_blank:
             self._continue(open_event, parsed, line)
         elif is_blank and not event.activity and (parsed.form is Form.BARE or belongs):
             if open_event:
                 open_event.blank_lines += 1
         else:
-            self._begin(parsed, line)
+            if is_indented and event.activity and open_event and not open_event.activity:
+                # A logger has wrapped a message, and the link at its end needs the message's level.
+                level = open_event.level
+            elif is_indented or is_gathered:
+                level = self._header_level(parsed)
+            self._begin(parsed, line, level)
             if open_event:
                 del open_events[parsed.stream]
             elif len(open_events) >= _MAX_OPEN_STREAMS:
@@ -255,6 +319,9 @@ class Assembler:
 
     def _begin_all(self, run: list[Parsed], sizes: Sequence[int]) -> None:
         """Begin an event for each line, as `add_record` would. Only the last can be continued."""
+        if self._progress.held_lines and len(run) > 1:
+            self.add_record(run[0], sizes[0])
+            run, sizes = run[1:], sizes[1:]
         origin, first = self._origin, self._progress.lines + 1
         for line, (parsed, size) in enumerate(zip(run[:-1], sizes, strict=False), first):
             event = parsed.event
@@ -270,16 +337,22 @@ class Assembler:
 
         Only the first line of a syslog message says which program wrote it.
         """
-        latest = next(reversed(self._progress.open_events), "")
-        if latest.removeprefix(bare.stream).lstrip().startswith(SYSLOG_STREAM):
+        latest = next(reversed(self._progress.held_lines or self._progress.open_events), "")
+        is_syslog = latest.removeprefix(bare.stream).lstrip().startswith(SYSLOG_STREAM)
+        if is_syslog and SYSLOG_STREAM not in bare.stream:
             bare.stream = latest
 
-    def _begin(self, parsed: Parsed, line: int) -> None:
+    def _header_level(self, parsed: Parsed) -> str | None:
+        """Return the level of a line whose layout gave none."""
+        if parsed.event.level or parsed.is_structured:
+            return None
+        if parsed.event.message == TRACEBACK:
+            return "ERROR"
+        return read_unknown_header(parsed, self._parser.times, self._progress.lower_case_streams)
+
+    def _begin(self, parsed: Parsed, line: int, level: str | None = None) -> None:
         event = parsed.event
-        event.origin, event.line = self._origin, line
-        if event.level is None and not parsed.is_structured:
-            is_traceback = event.message == TRACEBACK
-            event.level = "ERROR" if is_traceback else level_in(event.message.partition(MARKER)[0])
+        event.origin, event.line, event.level = self._origin, line, event.level or level
         self._begun.append(parsed)
 
     def _continue(self, open_event: OpenEvent, parsed: Parsed, line: int) -> None:
@@ -293,7 +366,7 @@ class Assembler:
                 text, origin=self._origin, line=line
             )
             self._taken.continuations.append((event, pending_id))
-            self._begun.append(Parsed(event, Form.BARE))
+            self._begun.append(Parsed(event, Form.BARE, omits_same_time=True))
         if is_crash:
             event.level = "ERROR"
 

@@ -9,6 +9,7 @@ import msgspec
 from curator.formats.logs.leading_words import service_of_file
 from curator.formats.logs.parser import LineParser
 from curator.formats.logs.reading_rules import ReadingRules
+from curator.formats.logs.time_caveats import TimeCaveats
 from curator.formats.logs.timestamps import TimeReader
 from curator.ingest.assembly.assembler import Assembler, AssemblyProgress, Taken
 from curator.ingest.assembly.clock import Clock
@@ -112,10 +113,9 @@ class FileParser:
         else:
             self._submit(part)
 
-    def flush(self) -> int:
+    def flush(self) -> TimeCaveats:
         self._pipeline.flush()
-        count, self._parser.unread_times = self._parser.unread_times, 0
-        return count
+        return self._parser.take_time_caveats()
 
     def _finish(self, part: FilePart) -> None:
         """Submit the last part, with any unfinished line. The whole line replaces that later."""
@@ -139,7 +139,7 @@ class FileParser:
         return self._assembler.snapshot(self._pipeline.redactor)
 
     def _submit(self, part: FilePart, last_line: LastLine | None = None) -> None:
-        taken, progress = self._assembler.take(), self._snapshot()
+        taken, progress = self._assembler.take(part.written), self._snapshot()
         self._clock.stamp(taken.events)
         events = self._without_known(taken.events)
         states = [State(self._pieces_key, progress.unfinished or None)] if self._pieces_key else []

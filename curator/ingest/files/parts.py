@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from curator.formats.logs.time_caveats import TimeCaveats
 from curator.ingest.files.identity import FileState
 
 
@@ -70,8 +71,8 @@ class FileSink(Protocol):
         Raise DuplicateReceipt, now or later, if another reader has committed these lines.
         """
 
-    def flush(self) -> int:
-        """Wait for every commit. Return how many more lines had a time that could not be read."""
+    def flush(self) -> TimeCaveats:
+        """Wait for every commit. Return the new caveats about the lines' times."""
 
     @property
     def is_timed(self) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from io import BufferedReader
 from pathlib import Path
 
+from curator.formats.logs.time_caveats import TimeCaveats
 from curator.ingest.assembly.lines import LineSplitter
 from curator.ingest.destination import Destination
 from curator.ingest.files.identity import FileState, was_rewritten
@@ -30,7 +31,7 @@ class Report:
     # How many files held only what had been read before, under this name or another.
     unchanged_files: int = 0
     lines_not_in_utf8: int = 0
-    unread_times: int = 0
+    time_caveats: TimeCaveats = field(default_factory=TimeCaveats)
     failures: list[str] = field(default_factory=list)
 
 
@@ -197,6 +198,6 @@ class FileReader:
         self._sink.write(part)
 
     def _flush(self) -> None:
-        self._report.unread_times += self._sink.flush()
+        self._report.time_caveats += self._sink.flush()
         self._report.lines_not_in_utf8 += self._splitter.lines_not_in_utf8
         self._splitter.lines_not_in_utf8 = 0

@@ -60,11 +60,11 @@ def commit(pipeline: Pipeline, data: bytes, rules: ReadingRules) -> UploadReply:
     with suppress(DuplicateReceipt):
         parser = FileParser(pipeline, start, own.before(rules), read_zone(upload.zone))
         parser.write(upload.part)
-        unread_times = parser.flush()
+        time_caveats = parser.flush()
         start.may_be_edited = parser.may_be_edited
         if last := parser.chain.last_receipt:
             start = replace(start, last_serial=last.serial, receipt=last[:2], goes_on=True)
-        return UploadReply(start=start, is_timed=parser.is_timed, unread_times=unread_times)
+        return UploadReply(start=start, is_timed=parser.is_timed, time_caveats=time_caveats)
     return UploadReply()
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from curator.formats.logs.reading_rules import ReadingRules
+from curator.formats.logs.time_caveats import TimeCaveats
 from curator.ingest.files.parts import FilePart, Start
 from curator.ingest.pipeline import Counts
 
@@ -43,4 +44,4 @@ class UploadReply:
     # Where a file's next part starts. It is None if another reader has committed these lines.
     start: Start | None = None
     is_timed: bool = False
-    unread_times: int = 0
+    time_caveats: TimeCaveats = field(default_factory=TimeCaveats)
