@@ -11,6 +11,7 @@ import msgspec
 from curator.formats.logs.leading_words import service_of_file
 from curator.formats.logs.parser import LineParser
 from curator.formats.logs.reading_rules import ReadingRules
+from curator.formats.logs.time_caveats import TimeCaveats
 from curator.formats.logs.timestamps import TimeReader
 from curator.ingest.assembly.assembler import Assembler, AssemblyProgress, Taken
 from curator.ingest.assembly.clock import Clock
@@ -116,10 +117,9 @@ class FileParser:
         else:
             self._submit(part)
 
-    def flush(self) -> int:
+    def flush(self) -> TimeCaveats:
         self._pipeline.flush()
-        count, self._parser.unread_times = self._parser.unread_times, 0
-        return count
+        return self._parser.take_time_caveats()
 
     def _add(self, lines: list[str], numbers: Iterator[int] | None) -> None:
         if numbers is None:
@@ -151,7 +151,7 @@ class FileParser:
         return self._assembler.snapshot(self._pipeline.redactor)
 
     def _submit(self, part: FilePart, last_line: LastLine | None = None) -> None:
-        taken, progress = self._assembler.take(), self._snapshot()
+        taken, progress = self._assembler.take(part.written), self._snapshot()
         self._clock.stamp(taken.events)
         events = self._without_known(taken.events)
         states = [State(self._pieces_key, progress.unfinished or None)] if self._pieces_key else []

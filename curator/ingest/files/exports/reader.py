@@ -135,7 +135,7 @@ class ExportReader:
         self._flush(sink)
 
     def _flush(self, sink: FileSink) -> None:
-        self._report.unread_times += sink.flush()
+        self._report.time_caveats += sink.flush()
 
     def _submit(self, sink: FileSink) -> None:
         part, self._part, self._part_bytes = self._part, FilePart(), 0
