@@ -26,6 +26,7 @@ FORGERIES = [
     " [prov=victim]",
     json.dumps({"level": "INFO", "message": PLANTED}).replace("@", "\\u0040"),
     json.dumps({"level": "INFO", "message": "hello", "prov_activity": "victim"}),
+    json.dumps({"PRIORITY": "6", "MESSAGE": list(PLANTED.encode())}),
     "level=info msg=hello prov_activity=victim",
 ]
 forgeries = st.builds(

@@ -39,7 +39,7 @@ _DOCKER_PIECE = range(16_384, 16_400)
 
 # No encoder escapes these characters, so text that does may be hiding a marker or a link.
 _has_needless_escape = re.compile(
-    r"(?<!\\)\\u00(?:20|3a|40|5[bf]|6[1-9a-f]|7[0-9a])", re.IGNORECASE
+    r"(?<!\\)\\u00(?:20|3a|4[0-9a-f]|5[0-9abf]|6[1-9a-f]|7[0-9a])", re.IGNORECASE
 ).search
 # A byte that was not UTF-8 has become \xNN, which JSON does not allow as it is.
 _stray_byte = re.compile(r"(\\\\)|\\(?=x[89a-f][0-9a-f])")
@@ -113,7 +113,9 @@ def _read_record(
     format = shape.format
     if format.record and (inner := _take_inner_record(record, shape)):
         return _read_nested(inner, _with_parts("", record, shape, times), times, own)
-    message = take(record, shape.message, journal_text if "MESSAGE" in record else text_of)
+    if "MESSAGE" in record and (spelt := journal_text(record["MESSAGE"])):
+        record["MESSAGE"] = spelt
+    message = take(record, shape.message, text_of)
     if message is None and shape.template:
         message, had_level = _take_rendered(record, shape), True
     text = (whole_text or as_text(record)) if message is None else message

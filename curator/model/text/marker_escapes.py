@@ -7,11 +7,13 @@ from typing import Any
 _COLOURS = r"(?:\x1b\[[\d;]*+[mK])*+"
 _marker = re.compile(_COLOURS.join("@prov:")).sub
 _link = re.compile(_COLOURS.join([r"\[", *"prov", r"(?:=|\\u003[dD])"])).sub
-# A continuation line that contains one of these could be mistaken for a linked record, for a
-# piece of a container's line, or for a record of journald, which can spell a marker in numbers.
+# A record of journald can spell its message, and so a marker, as a list of numbers.
+_spelt_message = re.compile(r'MESSAGE(?=\\*+"\s*+:\s*+\[\s*+\d)').sub
+# A continuation line that contains one of these could be mistaken for a linked record, or for a
+# piece of a container's line.
 _record_like_line = re.compile(
     r"\n(?![ \t])(?=[^\n]*?(?:prov_activity|std(?:out|err) [PF]\b"
-    r'|\\u00|MESSAGE\\*+"|"(?:stdout|stderr|logtag|_p|partial_last)"))'
+    r'|\\u00|"(?:stdout|stderr|logtag|_p|partial_last)"))'
 ).sub
 
 
@@ -22,6 +24,8 @@ def defused(text: str) -> str:
     """
     if "prov" in text or "\x1b" in text:
         text = _link("[prov%3D", _marker("@prov%3A", text))
+    if "MESSAGE" in text:
+        text = _spelt_message("MESSAGE_", text)
     return _record_like_line("\n ", text) if "\n" in text else text
 
 
