@@ -127,8 +127,10 @@ TWO_LINE_EVENTS = [
 def test_a_store_that_gets_an_event_bit_by_bit_has_it_once(db, lines, way):
     text = f"{lines}\n{ROUTINE[0]}\n"
     if way == "deliveries":
-        for line in text.splitlines():
-            deliver(db, [{"log": f"{line}\n", "stream": "stderr"}])
+        for number, line in enumerate(text.splitlines()):
+            # Equal deliveries would be taken for one that was sent twice.
+            time = 1772359200 + number / 100
+            deliver(db, [{"time": time, "record": {"log": f"{line}\n", "stream": "stderr"}}])
     else:
         ends = [at + 1 for at, character in enumerate(text) if character == "\n"]
         for end in sorted({*ends, *(end - 1 for end in ends if way != "lines")}):

@@ -144,7 +144,7 @@ SAMPLE_LINES += [*BARS, "event='a' level='info'", f"{LINE}\nmain.main()"]
 @pytest.mark.parametrize("unit", UNITS)
 @pytest.mark.slow
 def test_no_pattern_stalls_on_a_long_line_that_begins_as_its_samples_do(unit):
-    """A pattern that took quadratic time would need hours here."""
+    """A pattern that took quadratic time would need many minutes here."""
     tail = unit * (100_000 // len(unit))
     for sample in SAMPLE_LINES:
         first = len(sample.partition("\n")[0])

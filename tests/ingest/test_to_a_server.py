@@ -62,6 +62,13 @@ def test_an_edited_file_adds_only_its_new_lines(cli, server):
     assert cli.json("ingest", "app.log", "--db", server.url)["events"] == 1
 
 
+def test_the_sender_hears_which_times_were_assumed(cli, server):
+    Path("app.log").write_text("01/02/2026 10:00 one\n2026-03-01 10:00:00 CST [7] LOG:  two\n")
+    said = cli("ingest", "app.log", "--db", server.url, "--timezone", "UTC").stderr
+    assert "1 line had no time" in said
+    assert "CST is ambiguous" in said
+
+
 def test_a_part_whose_answer_was_lost_is_not_doubled(server, monkeypatch):
     send = ServerDestination.send_part
 

@@ -16,7 +16,9 @@ _grep = re.compile(
 _bare = re.compile(r"(?P<word>\S{1,500}+)(?<![:,])[ \t]++").match
 _begins_with_date = re.compile(r"\[?\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4},?[ :]\d\d?:\d\d").match
 _replica = re.compile(r"[-_]\d+$")
-_endings = re.compile(r"(?:\.(?:log|txt|out|err|jsonl|json|ndjson|gz|bz2|xz|zst)|[._-]\d[\d._:T-]*+)++$")
+_endings = re.compile(
+    r"(?:\.(?:log|txt|out|err|jsonl|json|ndjson|gz|bz2|xz|zst)|[._-]\d[\d._:T-]*+)++$"
+)
 
 
 class LeadingWord(NamedTuple):

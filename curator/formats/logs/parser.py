@@ -11,7 +11,7 @@ from curator.formats.logs.leading_words import after_word, leading_words
 from curator.formats.logs.levels import level_of_priority, level_of_status, level_of_word
 from curator.formats.logs.logfmt import read_logfmt
 from curator.formats.logs.parsed import SYSLOG_STREAM, Form, Parsed
-from curator.formats.logs.progress_bars import after_progress_bar
+from curator.formats.logs.progress_bars import after_progress_bar, may_have_bar
 from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.logs.runs import read_run
 from curator.formats.logs.structured import read_json_record, read_record
@@ -69,6 +69,8 @@ class LineParser:
         # A bar's label may look like a header.
         if text[:1] != "\r" and (parsed := self._recognise(text, depth=depth)):
             return parsed
+        if not may_have_bar(text):
+            return None
         for rest in after_progress_bar(text):
             if (parsed := self._recognise(rest, depth=depth)) or rest.startswith(MARKER):
                 return parsed or Parsed(Event(rest), Form.BARE)

@@ -21,10 +21,12 @@ _start_of_line = re.compile(
 ).search
 
 
+def may_have_bar(text: str) -> bool:
+    return "\r" in text or ("]" in text and bool(_has_rate(text, 0, _WIDEST)))
+
+
 def after_progress_bar(text: str) -> Iterator[str]:
     """Yield each part of the text that may be a line which was written after a progress bar."""
-    if "\r" not in text and not _has_rate(text, 0, _WIDEST):
-        return
     first, was_redrawn, _ = text.partition("\r")
     if not _begins_with_bar(text):
         # A bar's label may really be a message that quotes a user, who could forge lineage.

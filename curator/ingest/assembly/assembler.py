@@ -264,7 +264,7 @@ class Assembler:
                     self._progress.open_events.pop(parsed.stream, None)
                 self._add(held.parsed, held.line, is_gathered)
         screen(parsed, text_length)
-        if self._depends_on_next(parsed):
+        if (parsed.crash or parsed.form is Form.HEADING) and self._depends_on_next(parsed):
             self._hold(parsed, line)
         else:
             self._add(parsed, line, is_gathered)

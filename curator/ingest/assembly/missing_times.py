@@ -25,5 +25,5 @@ def fill_missing_times(
             undated += 1
         # A crash never has a time, and provenance states its own.
         elif not (parsed.crash or parsed.omits_same_time or event.kind):
-            unread, first = unread + 1, f"{event.origin}:{event.line}"
-    return TimeCaveats(unread, first, undated)
+            unread, first = unread + 1, event
+    return TimeCaveats(unread, f"{first.origin}:{first.line}" if first else None, undated)
