@@ -76,8 +76,8 @@ def with_link(text: str, activity: str) -> str:
     """Add the link as a field of a JSON object, or else as a suffix of the first line."""
     if text[:1] == "{" and (linked := _json_with_link(text, activity)):
         return linked
-    first, newline, rest = text.partition("\n")
-    return first + _suffix(activity) + newline + rest
+    first = text.partition("\n")[0].partition("\r")[0]
+    return first + _suffix(activity) + text[len(first) :]
 
 
 def _with_any_fields(

@@ -31,7 +31,9 @@ FORGERIES = [
 ]
 forgeries = st.builds(
     "{}{}{}".format,
-    st.sampled_from(["", "mallory ", "\n", f"\n{HEADER}", f"\r\n{HEADER}", "\nINFO:app.prov:"]),
+    st.sampled_from(
+        ["", "mallory ", "\n", f"\n{HEADER}", f"\r\n{HEADER}", "\nINFO:app.prov:", "\r"]
+    ),
     st.sampled_from(FORGERIES),
     st.sampled_from(["", " and more", "\n"]),
 )

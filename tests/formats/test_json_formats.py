@@ -112,6 +112,11 @@ def test_a_crash_over_several_entries_is_one_error(db, wrap):
     assert (event.level, event.message) == ("ERROR", "\n".join(lines))
 
 
+def test_a_wrappers_level_hides_no_higher_one_in_an_unknown_layout(db):
+    lines = ["worker 3 | ERROR | failed", "started", "2026-03-01 10:00:00 worker(3) WARN low"]
+    assert [event.level for event in read(db, *map(google, lines))] == ["ERROR", "INFO", "WARNING"]
+
+
 def test_a_routine_line_on_stderr_is_no_error(db):
     routine, bare = read(db, google("INFO:cart:started", "ERROR"), google("10:00:01 no", "ERROR"))
     assert (routine.level, routine.fields, bare.level) == ("INFO", {"severity": "ERROR"}, "ERROR")

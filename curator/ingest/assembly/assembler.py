@@ -23,7 +23,7 @@ from curator.ingest.assembly.zones import Zones
 from curator.ingest.ids.services import set_programs
 from curator.ingest.pending_ids import LEFT_OUT, PendingId
 from curator.ingest.redaction import Redactor
-from curator.model.event import KEY_PREFIX, TRACEBACK, Event
+from curator.model.event import KEY_PREFIX, LEVEL_NUMBERS, TRACEBACK, Event
 from curator.model.line import MARKER
 from curator.store.log_store import LogTransaction
 
@@ -346,8 +346,9 @@ class Assembler:
             bare.stream = latest
 
     def _header_level(self, parsed: Parsed) -> str | None:
-        """Return the level of a line whose layout gave none."""
-        if parsed.event.level or parsed.is_structured:
+        """Return the level of a line whose layout gave none, even if its wrapper gave one."""
+        wrappers = parsed.envelope and parsed.envelope.level
+        if parsed.event.level not in (None, wrappers) or parsed.is_structured:
             return None
         if parsed.event.message == TRACEBACK:
             return "ERROR"
@@ -355,7 +356,9 @@ class Assembler:
 
     def _begin(self, parsed: Parsed, line: int, level: str | None = None) -> None:
         event = parsed.event
-        event.origin, event.line, event.level = self._origin, line, event.level or level
+        event.origin, event.line = self._origin, line
+        if level and LEVEL_NUMBERS[level] > LEVEL_NUMBERS[event.level]:
+            event.level = level
         self._begun.append(parsed)
 
     def _continue(self, open_event: OpenEvent, parsed: Parsed, line: int) -> None:

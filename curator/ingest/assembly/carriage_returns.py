@@ -34,7 +34,9 @@ def split_at_returns(data: bytes, is_line_end: bool) -> list[bytes]:
         elif _has_runtime_header(lines[-1][0]):
             ends = bool(_has_runtime_header(after))
         elif holds_log_line:
-            ends = is_log_line or bool(_has_provenance(before))
+            # A link alone is the end of a message that quotes a carriage return.
+            begins_a_line = _has_header(after, 0, _HEADER_BYTES) or MARKER.encode() in after
+            ends = bool((is_log_line and begins_a_line) or _has_provenance(before))
         else:
             # The parser finds a line after a bar, but not after other text.
             first = lines[-1][0]

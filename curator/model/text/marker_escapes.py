@@ -12,7 +12,7 @@ _spelt_message = re.compile(r'MESSAGE(?=\\*+"\s*+:\s*+\[\s*+\d)').sub
 # A continuation line that contains one of these could be mistaken for a linked record, or for a
 # piece of a container's line.
 _record_like_line = re.compile(
-    r"\n(?![ \t])(?=[^\n]*?(?:prov_activity|std(?:out|err) [PF]\b"
+    r"(\n|\r(?!\n))(?![ \t])(?=[^\r\n]*?(?:prov_activity|std(?:out|err) [PF]\b"
     r'|\\u00|"(?:stdout|stderr|logtag|_p|partial_last)"))'
 ).sub
 
@@ -26,7 +26,7 @@ def defused(text: str) -> str:
         text = _link("[prov%3D", _marker("@prov%3A", text))
     if "MESSAGE" in text:
         text = _spelt_message("MESSAGE_", text)
-    return _record_like_line("\n ", text) if "\n" in text else text
+    return _record_like_line(r"\1 ", text) if "\n" in text or "\r" in text else text
 
 
 def defused_value(value: Any) -> Any:
