@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from itertools import pairwise
 from math import inf, log2
 from statistics import median
 from typing import NamedTuple
 
-from curator.analysis.baseline.ranges import SATURDAY, Point, Range, Ranges, weekday
+from curator.analysis.baseline.pauses import REACH, JobRanges
+from curator.analysis.baseline.ranges import SATURDAY, Range, Ranges, weekday
 from curator.analysis.baseline.runs import Others
 from curator.model.span_ids import is_span_activity
 from curator.model.times import DAY
@@ -16,8 +18,6 @@ from curator.model.times import DAY
 # runs the share is larger, since they may have been equal by chance.
 _LEAST_MOVE, _LEAST_MOVE_OF_FEW, _FEW = 0.05, 0.25, 5
 _JUMPS_TRIED = 2
-# A range is trusted for this many times the period that its baseline covers.
-_REACH = 3
 # Before any weekend has been seen, this is the chance that weekends differ.
 _FIRST_WEEKEND = 0.3
 
@@ -56,7 +56,7 @@ class Series:
 
     def __init__(self, values: Mapping[str, float], starts: Mapping[str, int], tries: int) -> None:
         self._values, self._starts, self._tries = values, starts, tries
-        self._fitted: dict[tuple[str, ...], Ranges | Range | None] = {}
+        self._fitted: dict[tuple[str, ...], Ranges | JobRanges | Range | None] = {}
         # A step's many runs mostly share one baseline.
         self._last: tuple[Others, tuple[list[str], list[str], tuple[str, ...]]] | None = None
         self._plain: dict[tuple[tuple[str, ...], int], tuple[float, float]] = {}
@@ -67,7 +67,10 @@ class Series:
         earlier, later, known = self._known(others)
         if self._tries <= _FEW:
             known = tuple(each for each in known if each != id)
-        if len(known) < 2 or self._is_plainly_usual(id, known) or self._is_too_far(id, known):
+        if len(known) < 2 or self._is_plainly_usual(id, known):
+            return None
+        # A minute of requests says nothing about an hour later.
+        if is_span_activity(id) and self._is_far(id, known):
             return None
         value, found = self._values[id], None
         if self._tries <= _FEW and (found := self._since_a_jump(id, earlier)):
@@ -109,14 +112,10 @@ class Series:
             low, high = max(low, values[0]), min(high, values[-1])
         return low, high
 
-    def _is_too_far(self, id: str, known: tuple[str, ...]) -> bool:
-        """Return whether the run is too far in time from its baseline to be judged.
-
-        A minute of requests, or of a number that varies, says nothing about an hour later.
-        """
+    def _is_far(self, id: str, known: tuple[str, ...]) -> bool:
+        """Return whether the run is much further from its baseline than the baseline is long."""
         first, last, time = (self._starts[each] for each in (known[0], known[-1], id))
-        is_far = max(first - time, time - last) > _REACH * (last - first)
-        return is_far and (bool(is_span_activity(id)) or len({self._values[e] for e in known}) > 1)
+        return max(first - time, time - last) > REACH * (last - first)
 
     def _since_a_jump(self, id: str, earlier: list[str]) -> Departure | None:
         """Judge the run against the runs before a jump, lest a lasting fault pass for usual."""
@@ -149,13 +148,22 @@ class Series:
 
     def _range(self, known: tuple[str, ...], id: str) -> Range | None:
         if known not in self._fitted:
-            self._fitted[known] = self._fit([(self._starts[e], self._values[e]) for e in known])
+            self._fitted[known] = self._fit(known)
         fitted = self._fitted[known]
-        return fitted.at(self._starts[id]) if isinstance(fitted, Ranges) else fitted
+        return fitted.at(self._starts[id]) if isinstance(fitted, Ranges | JobRanges) else fitted
 
-    def _fit(self, points: list[Point]) -> Ranges | Range | None:
+    @cached_property
+    def _times(self) -> list[int]:
+        return sorted(self._starts[id] for id in self._values if id in self._starts)
+
+    def _fit(self, known: tuple[str, ...]) -> Ranges | JobRanges | Range | None:
+        points = [(self._starts[id], self._values[id]) for id in known]
         if len({value for _, value in points}) > 1:
-            return Ranges(points, self._tries) if len(points) >= 3 else None
+            if len(points) < 3:
+                return None
+            if is_span_activity(known[0]):
+                return Ranges(points, self._tries)
+            return JobRanges(points, self._tries, self._times)
         value, is_few = points[0][1], len(points) < _FEW
         margin = abs(value) * (_LEAST_MOVE_OF_FEW if is_few else _LEAST_MOVE)
         if value.is_integer() and abs(value) < 2 and len(points) < 2 * _FEW:
@@ -172,5 +180,6 @@ class Series:
         if any((weekday(starts[each]) >= SATURDAY) == is_weekend for each in known):
             return False
         ratio = value / usual.expected if usual.expected else 0
-        is_daily = abs(starts[id] - starts[known[0]]) > DAY
+        apart = abs(starts[id] - starts[known[0]])
+        is_daily = apart > DAY or (apart > DAY / 2 and self._is_far(id, known))
         return is_daily and (0.1 < ratio < 1 if is_weekend else 1 < ratio < 10)

@@ -5,7 +5,7 @@ A few simple models are fitted. A number is unusual only if all that fit well sa
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from statistics import NormalDist, median
 from typing import NamedTuple, TypeAlias
@@ -41,8 +41,9 @@ class Range(NamedTuple):
 
 class _Model(NamedTuple):
     cost: float
-    # Returns the expected value at a time and its standard error, or None if it cannot tell.
-    predict: Callable[[int], tuple[float, float] | None]
+    # Takes a time for the season and one for the trend. Returns the expected value and its standard
+    # error, or None if it cannot tell.
+    predict: Callable[[int, int], tuple[float, float] | None]
     freedom: int
 
 
@@ -67,8 +68,10 @@ class Ranges:
         scaled = [(time, math.log(value)) for time, value in points] if self._is_ratio else points
         self._models = sorted(self._fitted(scaled), key=lambda model: model.cost)
 
-    def at(self, time: int) -> Range:
-        found = [(model, guess) for model in self._models if (guess := model.predict(time))]
+    def at(self, time: int, moved_until: int | None = None) -> Range:
+        """Return the range at a time. With `moved_until`, trend and drift stop at that time."""
+        until = time if moved_until is None else moved_until
+        found = [(model, guess) for model in self._models if (guess := model.predict(time, until))]
         bounds = [
             middle + way * error * student(self._z, model.freedom)
             for model, (middle, error) in found
@@ -109,10 +112,10 @@ class Ranges:
         squares = sum((y - slope * t) ** 2 for t, y in centred) + _GUESS_RUNS * self._guess**2
         spread = math.sqrt(squares / freedom)
 
-        def predict(time: int) -> tuple[float, float] | None:
+        def predict(time: int, until: int) -> tuple[float, float] | None:
             if (key := group(time)) not in centres:
                 return None
-            ahead = time - centres[key][0]
+            ahead = until - centres[key][0]
             inflation = 1 + 1 / len(groups[key]) + (ahead * ahead / reach if reach else 0)
             return centres[key][1] + slope * ahead, spread * math.sqrt(inflation)
 
@@ -123,13 +126,7 @@ class Ranges:
         self, groups: dict[int, list[Point]], has_trend: bool
     ) -> defaultdict[int, list[Point]]:
         """Return the groups without their outliers, so that an old fault cannot widen the range."""
-        slopes = [
-            (y2 - y1) / (t2 - t1)
-            for own in (groups.values() if has_trend else ())
-            for (t1, y1), (t2, y2) in zip(own, own[(len(own) + 1) // 2 :], strict=False)
-            if t2 > t1
-        ]
-        slope, errors = median(slopes) if slopes else 0, {}
+        slope, errors = slope_of(groups.values()) if has_trend else 0, {}
         for key, own in groups.items():
             level = [y - slope * (t - own[0][0]) for t, y in own]
             middle = median(level)
@@ -149,14 +146,30 @@ class Ranges:
         if not (model := self._levels(moves, _one_group, False)):
             return
         last, level = points[-1]
-        pace = max(median(b[0] - a[0] for a, b in zip(points, moves, strict=False)), 1)
+        pace = pace_of(points)
 
-        def predict(time: int) -> tuple[float, float] | None:
-            move, error = model.predict(time) or (0, 0)
-            runs = max(abs(time - last) / pace, 1)
+        def predict(time: int, until: int) -> tuple[float, float] | None:
+            move, error = model.predict(time, until) or (0, 0)
+            runs = max(abs(until - last) / pace, 1)
             return level + move * runs, error * math.sqrt(runs + runs * runs / len(moves))
 
         yield _Model(model.cost * len(points) / len(moves) + _PARAMETER, predict, model.freedom)
+
+
+def pace_of(points: Sequence[Point]) -> int:
+    """Return the usual time from one run to the next."""
+    return max(round(median(b[0] - a[0] for a, b in pairwise(points))), 1)
+
+
+def slope_of(groups: Iterable[Sequence[Point]]) -> float:
+    """Return the slope that the groups share, in a way that outliers do not sway."""
+    slopes = [
+        (y2 - y1) / (t2 - t1)
+        for own in groups
+        for (t1, y1), (t2, y2) in zip(own, own[(len(own) + 1) // 2 :], strict=False)
+        if t2 > t1
+    ]
+    return median(slopes) if slopes else 0
 
 
 def _one_group(_time: int) -> int:
