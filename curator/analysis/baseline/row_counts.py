@@ -1,6 +1,6 @@
 """Whether a table has the usual number of rows, or has grown by the usual number."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from math import sqrt
@@ -26,8 +26,15 @@ _LIKE_CHANCE = 0.25
 
 class UsualRows:
     def __init__(
-        self, tables: Mapping[str, Table], others: Others, starts: Mapping[str, int], tries: int
+        self,
+        tables: Mapping[str, Table],
+        others: Others,
+        starts: Mapping[str, int],
+        tries: int,
+        rows_at: Callable[[str, float, str], int | None],
     ) -> None:
+        """`rows_at` is `Tables.rows_at` for this table."""
+        self._rows_at = rows_at
         self._tables, self._others, self._starts, self._tries = tables, others, starts, tries
 
     def oddities(self, id: str) -> Iterator[Oddity]:
@@ -85,20 +92,33 @@ class UsualRows:
     @cached_property
     def _gains(self) -> dict[str, float]:
         """Return how many rows each earlier run added, or nothing if the table does not grow."""
-        gains = {b: self._rows[b] - self._rows[a] for a, b in pairwise(self._earlier)}
+        gains = {b: self._gain_since(a, b) for a, b in pairwise(self._earlier)}
         grew, shrank = sum(g > 0 for g in gains.values()), sum(g < 0 for g in gains.values())
         is_growing = grew >= _FEWEST_GAINS and shrank <= _MOST_LOSSES * len(gains)
         return gains if is_growing and 2 * grew >= len(gains) else {}
 
     def _before(self, id: str) -> str:
         """Return the run that this one's growth is counted from. A rerun's is the day's growth."""
-        is_rerun = self._gap(self._earlier[-1], id) <= self._usual_gap(self._earlier) / 2
+        is_rerun = self._gap(self._earlier[-1], id) <= self._period / 2
         return self._earlier[-2 if is_rerun else -1]
 
     def _gain(self, id: str) -> float | None:
         if not self._gains or self._tables[id].estimated:
             return None
-        return self._rows[id] - self._rows[self._before(id)]
+        return self._gain_since(self._before(id), id)
+
+    def _gain_since(self, before: str, id: str) -> float:
+        """Return what the run and its quick reruns added, without what was added between runs.
+
+        A run between the two may be missing from the baseline, or may not have been recorded.
+        """
+        since = max(self._starts[id] - self._period / 2, self._starts[before])
+        found = self._rows_at(id, since, before)
+        return self._rows[id] - (self._rows[before] if found is None else found)
+
+    @cached_property
+    def _period(self) -> float:
+        return self._usual_gap(self._earlier)
 
     def _growth(self, id: str, gain: float) -> Iterator[Oddity]:
         before = self._before(id)
@@ -116,8 +136,10 @@ class UsualRows:
         ):
             return
         # A run may catch up on runs that did not happen, or on what the one before left out.
-        periods = round(self._gap(before, id) / max(self._usual_gap(self._earlier), 1))
-        owed = max(periods - 1, 0) * expected + max(expected - self._gains.get(before, expected), 0)
+        periods = round(self._gap(before, id) / max(self._period, 1))
+        # The runs that it makes up for may have been on busier days than its own.
+        owed = max(periods - 1, 0) * max(expected, median(usual.values() or [0]))
+        owed += max(expected - self._gains.get(before, expected), 0)
         if gain > found.usual.high and owed > expected / 4 and gain - owed <= found.usual.high:
             return
         rows = counted(int(gain), "row") if gain else "no rows"

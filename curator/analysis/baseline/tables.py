@@ -1,7 +1,9 @@
 """Finds what is unusual about the tables that a step's run read or wrote in one role."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from curator.analysis.baseline.columns import UsualColumns
 from curator.analysis.baseline.oddity import Oddity
@@ -22,8 +24,14 @@ class Tables:
     """The tables of one role, in each of a step's runs. A run's several files count as one."""
 
     def __init__(
-        self, entities: Mapping[str, list[Vertex]], starts: Mapping[str, int], tries: int = 1
+        self,
+        entities: Mapping[str, list[Vertex]],
+        starts: Mapping[str, int],
+        tries: int = 1,
+        read: "Tables | None" = None,
     ) -> None:
+        """For outputs, `read` has the inputs in the same role, which a run may change in place."""
+        self._read = read
         self._entities, self._starts, self._tries = entities, starts, tries
         self._of_entity = {
             each.id: tables_in(each.attributes) for own in entities.values() for each in own
@@ -54,7 +62,7 @@ class Tables:
                 continue
             if (key := (name, baseline)) not in self._usual:
                 self._usual[key] = (
-                    UsualRows(tables, others, self._starts, self._tries),
+                    self._usual_rows(name, others),
                     UsualColumns(tables, others),
                 )
             rows, columns = self._usual[key]
@@ -72,6 +80,36 @@ class Tables:
         table = oddity and oddity.table
         return f"table {first_line(table, 80)} in {name}" if table else name
 
+    def rows_at(self, name: str, id: str, time: float, before: str) -> int | None:
+        """Return how many rows the run's table had at a time before it, if that is known.
+
+        The first run after that time may have read it. If not, the run before that one left it so,
+        unless that run is older than `before`.
+        """
+        files, starts, read = self._files(id), self._starts, self._read
+        runs = self._runs_by_files[files]
+        at = bisect_right(runs, time, key=starts.__getitem__)
+        table = None
+        if read and at < len(runs) and read._files(runs[at]) == files:
+            table = read.by_name.get(name, {}).get(runs[at])
+        elif at and starts[runs[at - 1]] >= starts[before]:
+            table = self.by_name[name].get(runs[at - 1])
+        return table.rows if table and not table.estimated else None
+
+    def _files(self, id: str) -> frozenset[str]:
+        return frozenset(each.label for each in self._entities.get(id, ()))
+
+    @cached_property
+    def _runs_by_files(self) -> dict[frozenset[str], list[str]]:
+        found = defaultdict(list)
+        for id in sorted(self._entities, key=self._starts.__getitem__):
+            found[self._files(id)].append(id)
+        return found
+
+    def _usual_rows(self, name: str, others: Others) -> UsualRows:
+        tables, rows_at = self.by_name.get(name, {}), partial(self.rows_at, name)
+        return UsualRows(tables, others, self._starts, self._tries, rows_at)
+
     @cached_property
     def _empty(self) -> dict[str, Vertex]:
         """Return an empty file of each run that has one. Among very many, one is no news."""
@@ -83,7 +121,7 @@ class Tables:
         return found
 
     def _emptiness(self, id: str, others: Others) -> Iterator[Oddity]:
-        rows = UsualRows(self.by_name.get("", {}), others, self._starts, self._tries)
+        rows = self._usual_rows("", others)
         if id in self._empty and not rows.may_be_none_by_chance():
             said, values = ", which is empty", ("0", "not empty")
             found = Oddity("empty", "", said, set(self._empty), self._entities, values)

@@ -41,7 +41,9 @@ class TableSuspects:
     def tables(self, side: str, role: str) -> Tables:
         if (side, role) not in self._tables:
             entities, tries = self._values.entities[side, role], len(self._case.runs[self._name])
-            self._tables[side, role] = Tables(entities, self._case.baseline.starts, tries)
+            is_read = side == OUTPUT and self._values.entities.get((INPUT, role))
+            read = self.tables(INPUT, role) if is_read else None
+            self._tables[side, role] = Tables(entities, self._case.baseline.starts, tries, read)
         return self._tables[side, role]
 
     def _suspect(self, run: Vertex, side: str, role: str, oddity: Oddity) -> Suspect:
