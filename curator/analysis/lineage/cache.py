@@ -92,6 +92,10 @@ class GraphCache:
         if missing := {id for id in ids if id not in self._children}:
             self._keep_children(missing, self.store.find_any(PARENT, missing))
 
+    def load_outputs(self, steps: Collection[str]) -> None:
+        self.load_edges(steps, upstream=False)
+        self.load_vertices(id for step in steps for id in self.outputs(step))
+
     def read_ahead(self, ids: Collection[str], upstream: bool, limit: int) -> list[str]:
         """Read the plain traversal, which is one query where the walk would need many.
 

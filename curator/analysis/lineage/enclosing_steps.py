@@ -58,6 +58,21 @@ class Nesting:
             level = list(new)
         return [vertex for id, vertex in found.items() if id not in ids]
 
+    def some_nested(self, ids: Collection[str], most: int) -> dict[str, list[Vertex]]:
+        """Return up to `most` of the activities inside each of these, the outer ones first."""
+        found: dict[str, list[Vertex]] = {id: [] for id in ids}
+        level, seen = {id: id for id in ids}, set(ids)
+        while level:
+            children = self._cache.store.samples(PARENT, list(level), most)
+            outers, level = level, {}
+            for parent, job in outers.items():
+                for child in children.get(parent, ()):
+                    if child.id not in seen and len(found[job]) < most:
+                        found[job].append(child)
+                        seen.add(child.id)
+                        level[child.id] = job
+        return found
+
     def inherited(self, step: Vertex) -> Iterator[tuple[Vertex, tuple[Edge, ...]]]:
         """Yield each enclosing activity, with the edges to what it had used by the step's end."""
         inner, is_covered = step, True

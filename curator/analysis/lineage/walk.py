@@ -1,7 +1,7 @@
 """Walks from some vertices to all that they came from, or to all that came from them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from curator.analysis.lineage.cache import GraphCache
@@ -31,6 +31,8 @@ class Bounds:
     is_end: Callable[[Vertex], bool] | None = None
     # The first hop goes only to a vertex for which this holds.
     is_first: Callable[[Vertex], bool] | None = None
+    # The walk also goes from each of these vertices to these steps, though no edge leads there.
+    detours: Mapping[str, Collection[str]] | None = None
 
 
 _UNBOUNDED = Bounds()
@@ -81,7 +83,7 @@ class _Walk:
         self._read(ids)
         for node in (node for id in ids if self._cache.find(id) for node in nodes_of(id)):
             found.add(node, None, 0)
-            self._wait(Route(0, {}), None, NodeLink(node, None), 0)
+            self._wait(Route(0, {}, {}), None, NodeLink(node, None), 0)
         while self._waiting:
             age = min(self._waiting)
             level = self._waiting.pop(age)
@@ -130,6 +132,9 @@ class _Walk:
                 return []
             self._widest[same] = narrowness
         links = self._links.onward(node, self._upstream)
+        if self._bounds.detours and (steps := self._bounds.detours.get(node.id)):
+            self._cache.load_vertices(steps)
+            links = [*links, *(NodeLink(Node(step), None) for step in steps)]
         if is_first and is_start:
             return [link for link in links if is_first(self._cache.vertex(link.far.id))]
         return links
