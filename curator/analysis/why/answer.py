@@ -24,6 +24,7 @@ from curator.analysis.why.coverage import Coverage
 from curator.analysis.why.finding import Finding
 from curator.analysis.why.order import ranked
 from curator.analysis.why.scores import cite_lines
+from curator.analysis.why.surroundings import Surroundings
 from curator.model.errors import BadInput
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import SERVICE
@@ -127,18 +128,18 @@ class Why(Reply):
 @collector_paused()
 def why(database: Database, asked: Asked, limit: int = 0, history: int = EARLIER_RUNS) -> Why:
     """Return what is unusual upstream of these vertices, the likeliest cause first."""
-    upstream = Upstream(database.graph, asked.ids, asked.at, history)
+    upstream = Surroundings(database.graph, asked, history)
     lineage, case = upstream.lineage, Case(database, upstream.steps, upstream, asked.at)
     found = ranked(case)
     kept = found[: limit or None]
     for each in kept:
         cite_lines(case, each)
-        nearby = [each.first.step] if each.finding.nearby else []
+        nearby = [each.first.step] if each.first.near else []
         each.finding.path = nearby + lineage.route(each.first.place)
     steps = [step for runs in case.runs.values() for step in runs]
     return Why(
         [lineage.vertices[id] for id in asked.ids if id in lineage.vertices],
-        len(steps),
+        sum(step.id not in upstream.nearby for step in steps),
         all(each.finding.usual for each in found),
         [each.finding for each in kept],
         len(found) - len(kept),

@@ -8,6 +8,7 @@ from curator.analysis.baseline.runs import Baseline, Window
 from curator.analysis.baseline.values import Values
 from curator.analysis.runs.steps import StepName
 from curator.analysis.upstream import Upstream
+from curator.analysis.why.surroundings import Surroundings
 from curator.model.prov.vertices import Vertex
 from curator.model.span_ids import is_span_activity
 from curator.store import Database
@@ -27,6 +28,10 @@ class Case:
         self.steps, lineage = steps, upstream and upstream.lineage
         self.ends: Mapping[str, int] = lineage.ends if lineage else {}
         self.enclosing: Collection[str] = lineage.enclosing if lineage else ()
+        # `diff` compares two lineages as they are, with no steps beside them.
+        around = upstream if isinstance(upstream, Surroundings) else None
+        self.missing_writes = around.missing_writes if around else []
+        self.nearby: Collection[str] = around.nearby if around else ()
         current = (step for id, step in steps.items() if not (lineage and lineage.age(id)))
         self.baseline = Baseline(database.graph, current, window)
         # The steps that are compared in full.

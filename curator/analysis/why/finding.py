@@ -31,7 +31,7 @@ class Finding:
     related: list[Vertex]
     # The path from the step to what was asked about.
     path: list[Vertex]
-    # Whether the step is not upstream, but ran in the same job or tested a table of the lineage.
+    # Whether the step is not upstream, but is of the same job or tested a table of the lineage.
     nearby: bool
     # How many runs back it lies, where this run built on earlier ones. This run is 0.
     runs_back: int

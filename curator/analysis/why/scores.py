@@ -94,7 +94,7 @@ def weigh(case: Case, same: list[Suspect]) -> Weighed | None:
         events=[],
         related=first.related,
         path=[],
-        nearby=bool(first.near),
+        nearby=bool(first.near) or first.step.id in case.nearby,
         runs_back=age,
         value=value,
         usual_value=usual_value,

@@ -20,6 +20,8 @@ WEIGHTS = {
     "number": 1.0,
     "logged number": 0.9,
     "short": 1.0,
+    # A step that wrote nothing ranks below what is wrong with its input or its code.
+    "idle": 0.7,
     "retried": 0.9,
     "slow": 0.9,
 }

@@ -12,6 +12,7 @@ from curator.analysis.why.detectors.outcomes import outcomes
 from curator.analysis.why.detectors.runtime import runtime_changes
 from curator.analysis.why.detectors.stale import stale
 from curator.analysis.why.detectors.stopped_short import stopped_short
+from curator.analysis.why.detectors.unwritten import unwritten
 from curator.analysis.why.detectors.versions import outdated
 from curator.analysis.why.suspect import Suspect
 
@@ -27,6 +28,7 @@ DETECTORS: list[Callable[[Case], Iterable[Suspect]]] = [
     outdated,
     numbers,
     logged_numbers,
+    unwritten,
     stopped_short,
     lost_time,
 ]

@@ -52,6 +52,7 @@ def stopped_short(case: Case) -> Iterator[Suspect]:
     logging_services = {
         name.service for name, runs in case.runs.items() if any(lines.get(run.id) for run in runs)
     }
+    told = _skipped_writers(case)
     for name, runs in case.compared():
         jobs = [run for run in runs if run.id in case.enclosing]
         ways = {r.id: _way(case, name, r) for r in (*case.whole(case.facts.runs(name)), *jobs)}
@@ -69,11 +70,20 @@ def stopped_short(case: Case) -> Iterator[Suspect]:
                 others = [r.id for r in case.baseline.of(run).all if r.id in ways]
                 others = [id for id in others if id not in silent or not has_lines]
                 known[key] = _skipped(marks, ways, key[:2], others)
-            if skip := known[key]:
+            if (skip := known[key]) and not (skip.mark.is_call and skip.mark.name in told):
                 suspect = _suspect(run, ways, skip)
                 # For a job around the lineage, only what it had passed by the cut-off counts.
                 if run.id not in case.ends or (suspect.time or END_OF_TIME) <= case.ends[run.id]:
                     yield suspect
+
+
+def _skipped_writers(case: Case) -> set[str]:
+    """Return the names of the steps that `unwritten` judges, and of the shells around them."""
+    if not case.upstream:
+        return set()
+    enclosing = case.upstream.links.nesting.enclosing
+    writers = ([*each.writers.values()][-1] for each in case.missing_writes if not each.step)
+    return {step.label for writer in writers for step in (writer, *enclosing(writer)[:-1])}
 
 
 def _is_in_one_log(run: Vertex) -> bool:
