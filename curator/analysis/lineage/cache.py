@@ -96,6 +96,11 @@ class GraphCache:
         self.load_edges(steps, upstream=False)
         self.load_vertices(id for step in steps for id in self.outputs(step))
 
+    def cached_runs(self, step: Vertex) -> list[str]:
+        """Return the ids of the vertices read so far that have this step's label."""
+        label = step.label
+        return [id for id, each in self._vertices.items() if each and each.label == label]
+
     def read_ahead(self, ids: Collection[str], upstream: bool, limit: int) -> list[str]:
         """Read the plain traversal, which is one query where the walk would need many.
 

@@ -94,7 +94,10 @@ class History:
         """Return whether a step of this name, in this job, made what the newer step made again."""
         if (key := (job.id, name, newer)) not in self._repeats:
             older = [job.id] if name == undated_name(job) else self._steps_in(job).get(name, [])
-            self._cache.load_outputs(older)
+            if not self._cache.has_edges(older, upstream=False):
+                # A long chain of one step would otherwise cost a query for each hop.
+                ahead = self._cache.cached_runs(self._cache.vertex(newer))
+                self._cache.load_outputs([*older, *ahead])
             self._repeats[key] = any(self._made_older_version(old, newer) for old in older)
         return self._repeats[key]
 
