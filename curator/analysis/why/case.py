@@ -10,6 +10,7 @@ from curator.analysis.baseline.values import Values
 from curator.analysis.lineage.id_lines import subjects_of
 from curator.analysis.runs.steps import StepName
 from curator.analysis.upstream import Upstream
+from curator.analysis.why.surroundings import Surroundings
 from curator.model.id_vertices import is_id_step
 from curator.model.prov.vertices import Vertex
 from curator.model.span_ids import is_span_activity
@@ -33,6 +34,10 @@ class Case:
         self.subjects = subjects_of(node.id for node in lineage.starts) if lineage else {}
         current = [step for id, step in steps.items() if not (lineage and lineage.age(id))]
         self.baseline = Baseline(database.graph, current, window, other_names(database, current))
+        # `diff` compares two lineages as they are, with no steps beside them.
+        around = upstream if isinstance(upstream, Surroundings) else None
+        self.missing_writes = around.missing_writes if around else []
+        self.nearby: Collection[str] = around.nearby if around else ()
         # The steps that are compared in full.
         self.runs = dict(self.baseline.examined)
         self.read_again()

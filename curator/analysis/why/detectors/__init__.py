@@ -13,6 +13,7 @@ from curator.analysis.why.detectors.requests import logged_fields, missing_servi
 from curator.analysis.why.detectors.runtime import runtime_changes
 from curator.analysis.why.detectors.stale import stale
 from curator.analysis.why.detectors.stopped_short import stopped_short
+from curator.analysis.why.detectors.unwritten import unwritten
 from curator.analysis.why.detectors.versions import outdated
 from curator.analysis.why.suspect import Suspect
 
@@ -30,6 +31,7 @@ DETECTORS: list[Callable[[Case], Iterable[Suspect]]] = [
     logged_numbers,
     logged_fields,
     missing_services,
+    unwritten,
     stopped_short,
     lost_time,
 ]
