@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tracemalloc
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pyarrow
@@ -25,6 +26,9 @@ from curator.model.statistics import sqlite, text_files
 from curator.model.statistics.files import statistics_of
 from curator.model.statistics.tables import Column, tables_in
 from tests.support import run_python
+
+# With a fixed time, every test worker gives these cases the same names.
+gzipped = partial(gzip.compress, mtime=0)
 
 ORDERS = "id,region,amount\n1,north,2.5\n2,,3\n3,south,NA\n"
 COLUMNS = [Column("id", "number", 0), Column("region", "text", 1), Column("amount", "number", 1)]
@@ -62,7 +66,7 @@ def lines(records):
         ORDERS.replace(",3\n", ",3.0,extra\n"),
         f"Orders of the day\n\n{ORDERS}",
         *(ORDERS.replace("NA", null) for null in ("NULL", r"\N", "NaN", " ")),
-        gzip.compress(ORDERS.encode()),
+        gzipped(ORDERS.encode()),
     ],
 )
 def test_csv_is_read_however_it_was_saved(content):
@@ -82,7 +86,7 @@ def test_csv_is_read_however_it_was_saved(content):
         ("t.csv", ORDERS + "4,north,2", 4, "no line break"),
         ("t.jsonl", '{"a":1}\n{"a":', 1, "truncated"),
         ("t.jsonl", '{"a":1}\n{"a":2}', 2, "no line break"),
-        ("t.csv.gz", gzip.compress(ORDERS.encode())[:-6], 3, "truncated"),
+        ("t.csv.gz", gzipped(ORDERS.encode())[:-6], 3, "truncated"),
         ("t.parquet", b"PAR1\x15\x04 and no footer", None, "truncated"),
     ],
 )
