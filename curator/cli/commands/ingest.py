@@ -66,9 +66,6 @@ def ingest(
         say(f"Passed over {skipped} with no plain text, such as {inputs.not_logs[0]}.", "dim")
     if report.unchanged_files and (layout or timezone):
         say("Events never change. To read a file again with other options, use a new store.", "dim")
-    has_json = any(path.endswith(".json") for path in paths)
-    if has_json and report.counts.events and not report.counts.records:
-        say("If a .json file is a PROV document and not a log, use `curator import`.", "dim")
     summarise(report, time.monotonic() - started, as_json)
     if advice:
         say(advice)

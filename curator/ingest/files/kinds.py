@@ -24,7 +24,7 @@ from curator.ingest.files.exports.json_records import (
 )
 from curator.ingest.files.exports.json_window import BrokenJson, CutJson, JsonWindow
 from curator.ingest.files.exports.reader import ExportReader
-from curator.ingest.files.exports.records import Record, RecordReader, is_message_key
+from curator.ingest.files.exports.records import Record, RecordReader, is_message_key, is_time_key
 from curator.ingest.files.exports.tables import find_header, read_table
 from curator.ingest.files.paths import unrotated
 from curator.ingest.files.reader import FileReader, Report
@@ -39,6 +39,11 @@ _KEYS_OF_QUERY_TOOLS = ({"line", "timestamp"}, {"insertId"}, {"__CURSOR"}, {"pre
 
 _starts_json = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:\{|\[\s*+(?:[{\]]|\[\s*+\{|\Z))").match
 _may_begin_json_line = re.compile(rb'[\s{}\]",]|\[\s*+(?:\{|$)|$').match
+# PROV-JSON begins with its prefixes or a kind of record, and PROV-JSONLD with its context or graph.
+_starts_prov = re.compile(
+    rb'\{\s*+"(?:@context|@graph|prefix|bundle|entity|activity|agent|used|hadMember'
+    rb'|actedOnBehalfOf|was[A-Z]\w++|\w+Of)"\s*+:'
+).match
 _is_utf16_without_mark = re.compile(rb"\0?(?:[^\0]\0){8}").match
 
 
@@ -76,6 +81,8 @@ def _caveat(content: Content, head: bytes, start: "_JsonStart | None", is_export
         return f"It mixes OpenLineage or OTLP with other lines, so all were read as text. {advice}"
     if start and is_otlp(head[head.find(b"{") :]):
         return "OTLP requests in an array were read as log lines. Put each on a line of its own"
+    if start and start.is_prov_document():
+        return "It looks like a PROV document, but was read as a log. Use `curator import`"
     if start or is_export or not head:
         return ""
     if _is_named(content, ".csv", ".tsv"):
@@ -117,6 +124,11 @@ class _JsonStart:
             and not (line.startswith(b"{") and any(map(is_message_key, _first_object(line))))
             for line in self._lines[1:_SAMPLE]
         )
+
+    def is_prov_document(self) -> bool:
+        # A shipper's record may begin with `agent` too.
+        has_log_keys = any(is_message_key(key) or is_time_key(key) for key in self._first)
+        return bool(_starts_prov(self._head)) and not has_log_keys
 
     def is_export(self) -> bool:
         is_a_reply = is_reply(self._first) if self._first else opens_reply(self._text_start())

@@ -72,6 +72,11 @@ def loki(lines):
     return json.dumps({"status": "success", "data": data})
 
 
+def elasticsearch(lines):
+    hits = [{"_index": "logs", "_source": record} for record in records(lines)]
+    return json.dumps({"took": 1, "timed_out": False, "hits": {"max_score": 1, "hits": hits}})
+
+
 def logcli(lines):
     entries = ({"labels": {"app": "cart"}, "line": m, "timestamp": iso(t)} for t, m in lines)
     return "".join(f"{json.dumps(entry)}\n" for entry in entries)
@@ -91,6 +96,8 @@ FORMS = {
     "array": lambda lines: json.dumps(records(lines)),
     "pretty array": lambda lines: json.dumps(records(lines), indent=2),
     "objects": lambda lines: "".join(f"{json.dumps(r, indent=2)}\n" for r in records(lines)),
+    "objects with commas": lambda lines: "".join(f"{json.dumps(r)},\n" for r in records(lines)),
+    "elasticsearch": elasticsearch,
     "cloudwatch": cloudwatch,
     "insights": insights,
     "loki": loki,
@@ -145,6 +152,41 @@ def test_an_export_read_as_it_is_written_ends_the_same_as_one_read_whole(db, for
         ingest(db, "export")
         assert ingest(db, "export").events == 0
     assert seen(db) == EVENTS
+
+
+@each_order
+@pytest.mark.parametrize("names", [("Time", "Line"), ("timestamp", "message")])
+def test_a_blank_row_does_not_split_a_crash(db, step, names):
+    crash = ["panic: no price", "", "goroutine 1 [running]:", "main.main()", "\tmain.go:7"]
+    lines = [(START, "INFO:cart:started"), *((START + 1000, line) for line in crash)]
+    events_of(db, table(lines[::step], names=names), "export.csv")
+    assert [row[1:3] for row in seen(db)] == [("INFO", "started"), ("ERROR", "\n".join(crash))]
+
+
+def test_a_row_with_fields_and_no_message_is_kept(db):
+    (event,) = events_of(db, f"time,message,user\n{iso(START)},,ann\n", "export.csv")
+    assert (event.time // 1000, event.fields) == (START, {"user": "ann"})
+
+
+def test_a_column_of_levels_does_not_hide_grafanas_lines(db):
+    text = f"Time,Line,level\n{iso(START)},WARNING:cart:stock low [prov=job],warn\n"
+    events_of(db, text, "export.csv")
+    assert seen(db) == [(START, "WARNING", "stock low", "job")]
+
+
+@pytest.mark.parametrize(
+    ("content", "is_advised"),
+    [
+        ({"prefix": {"ex": "http://example.org/"}, "entity": {"ex:a": {}}}, True),
+        ({"@context": [], "@graph": []}, True),
+        (records(LINES[:1]), False),
+        ({"agent": {"type": "filebeat"}, **records(LINES[:1])[0]}, False),
+    ],
+)
+@pytest.mark.parametrize("indent", [None, 2])
+def test_import_is_advised_only_for_a_prov_document(cli, content, is_advised, indent):
+    Path("saved.json").write_text(json.dumps(content, indent=indent))
+    assert ("curator import" in cli("ingest", "saved.json").stderr) == is_advised
 
 
 def test_twin_exports_are_two_sources(db):

@@ -18,13 +18,14 @@ from curator.ingest.files.exports.records import (
 )
 
 # The keys under which replies hold their records: CloudWatch's events, those of its subscriptions,
-# the results of Logs Insights, and the entries of Google Cloud Logging.
-_LISTS = frozenset({"events", "logEvents", "results", "entries"})
+# the results of Logs Insights, the entries of Google Cloud Logging, and Elasticsearch's hits.
+_LISTS = frozenset({"events", "logEvents", "results", "entries", "hits"})
 # These keys of a reply tell about the query. Any other key is kept, as a record of its own.
 _ABOUT_THE_QUERY = frozenset(
     {"nextToken", "NextToken", "nextForwardToken", "nextBackwardToken", "searchedLogStreams"}
     | {"queryLanguage", "statistics", "status", "encryptionKey", "ResponseMetadata"}
     | {"nextPageToken", "resultType", "encodingFlags", "stats", "warnings"}
+    | {"took", "timed_out", "_shards", "_scroll_id", "pit_id", "total", "max_score"}
 )
 # Loki returns at most 5,000 entries unless it is told otherwise.
 _MAX_UNLABELLED = 100_000
@@ -58,6 +59,9 @@ def records_in(window: JsonWindow) -> Iterator[Record]:
     while character := window.next_character():
         if character == "[":
             yield from _list(window)
+        elif character == ",":
+            # Records that were copied out of an array still have their commas.
+            window.skip(character)
         elif character != "{":
             raise BrokenJson("text follows the JSON")
         elif found := _lone_record(window):
@@ -74,6 +78,8 @@ def is_reply(value: dict[str, Any]) -> bool:
         return isinstance(value["data"], dict) and value["data"].get("resultType") == "streams"
     for key in keys & _LISTS:
         match value[key]:
+            case {"hits": [] | [{"_source": _}, *_]} if key == "hits":
+                return not any(is_time_key(other) or is_message_key(other) for other in keys)
             case [] if len(keys) == 1:
                 return True
             case [[cell, *_], *_] if _is_insights_cell(cell):
@@ -107,7 +113,7 @@ def _reply(window: JsonWindow) -> Iterator[Record]:
         character = window.next_character()
         if key in _LISTS and character == "[":
             yield from _list(window)
-        elif key == "data" and character == "{":
+        elif key in ("data", "hits") and character == "{":
             yield from _reply(window)
         elif key == "result" and character == "[":
             for _ in window.items():

@@ -74,6 +74,15 @@ def names_a_log(keys: list[str]) -> bool:
     return event.time is not None and event.message == _SOME_TIME
 
 
+@lru_cache
+def message_key(keys: tuple[str, ...]) -> str | None:
+    """Return which of these keys would hold a record's message."""
+    # Each value is a time of its own, so that it suits a key for the time as well.
+    values = {key: f"2026-01-01T00:00:00.{number:06}Z" for number, key in enumerate(keys)}
+    message = _parser.parse_record(dict(values)).event.message
+    return next((key for key, value in values.items() if value == message), None)
+
+
 def leftovers(line: int, read_line: Callable[[int], str]) -> Iterator[Record]:
     """Yield the rest of a file as lines of text, so that none of it is lost."""
     while piece := read_line(TEXT_PIECE):

@@ -8,7 +8,13 @@ from dataclasses import dataclass
 from io import BufferedReader, TextIOWrapper
 
 from curator.ingest.assembly.lines import MAX_LINE_BYTES
-from curator.ingest.files.exports.records import TEXT_PIECE, Record, names_a_log
+from curator.ingest.files.exports.records import (
+    TEXT_PIECE,
+    Record,
+    is_time_key,
+    message_key,
+    names_a_log,
+)
 
 _DELIMITERS = ",;\t|"
 # A spreadsheet may have a title above its header.
@@ -76,6 +82,7 @@ def read_table(
             if number < header.line and title and not _is_excel_hint(line.strip()):
                 yield Record(number, title, title)
         keys, has_noted = header.keys, False
+        message = message_key(tuple(keys))
         for number, source, cells in _Rows(text, header):
             row, is_whole = source.removesuffix("\n"), source.endswith("\n")
             if cells is not None and (not "".join(cells).strip() or cells == header.names):
@@ -87,6 +94,10 @@ def read_table(
                 yield Record(number, row, row, is_whole=is_whole)
             else:
                 fields = {key: cell for key, cell in zip(keys, cells, strict=False) if cell}
+                if message and message not in fields and not message_key(tuple(fields)):
+                    # With no key, the row would be read as data. If it has nothing but a time, it
+                    # is a blank line, as in a crash.
+                    fields[message] = "\n" if all(map(is_time_key, fields)) else ""
                 yield Record.of(number, row, fields, is_whole)
 
 
