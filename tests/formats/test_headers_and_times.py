@@ -43,6 +43,11 @@ def test_a_message_of_one_word_is_no_service():
     assert (event.service, event.message, event.activity) == ("app", "loading", "job-1")
 
 
+def test_a_comma_may_follow_a_json_line():
+    (event,) = read('{"time":"2026-03-01T12:00:00Z","level":"error","msg":"no route"}, ')
+    assert (event.time, event.level, event.message) == (NOON, "ERROR", "no route")
+
+
 def test_structlogs_key_values():
     line = r"""n=3 d={'a b=': [1, 2]} event="it's \\ low" level='warning' who='a level=error'"""
     (event,) = read(f"{line} timestamp='2026-03-01T12:00:00Z' [prov=job-1]")
@@ -150,3 +155,14 @@ def test_no_pattern_stalls_on_a_long_line_that_begins_as_its_samples_do(unit):
         first = len(sample.partition("\n")[0])
         for cut in {first // 3, 2 * first // 3, first, min(first + 1, len(sample))}:
             assert read(f"{sample[:cut]}{tail}x")[-1].message
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[01-Mar-2026 13:00:00 Europe/Paris] PHP Warning:  no price",
+        '{"@timestamp":"Mar 1, 2026 @ 12:00:00.000","message":"as Kibana exports it"}',
+    ],
+)
+def test_the_times_of_php_and_kibana(line):
+    assert [event.time for event in read(line)] == [NOON]

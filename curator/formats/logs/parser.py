@@ -121,7 +121,8 @@ class LineParser:
 
     def _json(self, text: str) -> Parsed | None:
         try:
-            record = read_json_record(text[text.index("{") :])
+            # A record that was copied out of an array still has its comma.
+            record = read_json_record(text[text.index("{") :].rstrip().removesuffix(","))
         except TooDeep as error:
             return Parsed.refused(text, error)
         except BadInput:

@@ -19,6 +19,7 @@ _FORMATS = (
     "%d %b %Y %H:%M:%S",
     "%a, %d %b %Y %H:%M:%S",
     "%b %d, %Y %I:%M:%S %p",
+    "%b %d, %Y @ %H:%M:%S",
     "%Y-%m-%d %H:%M:%S",
     "%Y-%m-%d, %H:%M:%S",
     "%Y-%m-%d-%H.%M.%S",
@@ -33,7 +34,7 @@ _is_number = re.compile(r"\d{1,19}(?:\.\d++(?:e\+\d\d)?)?", re.ASCII).fullmatch
 _has_year = re.compile(r"%[YyGc]").search
 _SURE_ZONES = "|".join(name for name, meanings in ZONES.hours.items() if len(meanings) == 1)
 has_zone = re.compile(
-    r"Z$|UTC|GMT|:\d\d(?:[.,]\d++)?"
+    r"Z$|UTC|GMT| [A-Z][a-z]++/[A-Z]|:\d\d(?:[.,]\d++)?"
     rf"(?: ?[+-]\d\d(?::?\d\d)?(?: [A-Z]++)?| (?:{_SURE_ZONES})(?: \d{{4}})?)$"
     r"|^[\d.]++(?:e\+\d\d)?$"
 ).search

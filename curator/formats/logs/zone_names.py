@@ -1,7 +1,9 @@
 """The zone that follows a time, as an offset or an abbreviation."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 import msgspec
 
@@ -36,6 +38,10 @@ _find_zone = re.compile(
 
 def split_zone(text: str) -> tuple[str, tzinfo | str | None]:
     """Return a time's text without its zone, and the zone's offset or abbreviation."""
+    local, _, name = text.rpartition(" ")
+    if "/" in name and name[0].isupper():  # PHP writes a name such as Europe/Paris.
+        with suppress(KeyError, OSError, ValueError):
+            return local, ZoneInfo(name)
     if not (found := _find_zone(text)):
         return text, None
     rest = text[: found.start()] + (found["half"] or "") + (found["year"] or "")
