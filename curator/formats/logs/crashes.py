@@ -46,6 +46,10 @@ def crashes() -> dict[str, Crash]:
 
 def read_opening(text: str) -> Parsed | None:
     """Parse the first line of a crash, or return None for any other line."""
+    # An opening that begins with a plain word spells it out, so most lines need no pattern.
+    word = text.partition(" ")[0]
+    if word.isalpha() and word[1:].islower() and word not in _words_of_openings():
+        return None
     pattern, openings = _openings()
     if not ((match := pattern.match(text)) and match.lastindex):
         return None
@@ -55,8 +59,15 @@ def read_opening(text: str) -> Parsed | None:
 
 
 @cache
+def _words_of_openings() -> frozenset[str]:
+    patterns = " ".join(f"{each.opens} {each.opens_or_is_logged}" for each in crashes().values())
+    return frozenset(re.findall("[A-Za-z]+", patterns))
+
+
+@cache
 def _openings() -> tuple[re.Pattern[str], list[tuple[Crash, bool]]]:
     """Return one pattern for all the openings, and what each of its groups stands for."""
-    openings = [(crash, is_logged) for is_logged in (False, True) for crash in crashes().values()]
+    openings = [(crash, False) for crash in crashes().values() if crash.opens != _NOTHING]
+    openings += [(each, True) for each in crashes().values() if each.opens_or_is_logged != _NOTHING]
     patterns = (crash.opens_or_is_logged if logged else crash.opens for crash, logged in openings)
     return re.compile(expanded("|".join(f"(?:{each})()" for each in patterns))), openings

@@ -5,6 +5,7 @@ a word in the message is not taken for a level.
 """
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from curator.formats.logs.layouts import expanded
@@ -16,12 +17,12 @@ _MOST_TOKENS = 24
 _MOST_WORDS = 2
 _OPENING, _CLOSING = "[<", "]>"
 
-_may_have_level = re.compile("|".join(sorted({word[:3].lower() for word in HEADER_LEVELS}))).search
-_tokens = re.compile(
-    expanded(r'{time}|[\[\]<>]|"[^"]*+"?|[^\s\[\]<>|]++'),
-    re.ASCII,
-).finditer
-_time_follows = re.compile(expanded(r"[\]>: |\[-]{1,9}+{time}"), re.ASCII).match
+_LEVELS = frozenset(word.encode() for word in HEADER_LEVELS)
+_LETTERS = set(b"".join(_LEVELS))
+_OTHERS_TO_SPACES = bytes(byte if byte in _LETTERS else ord(" ") for byte in range(256))
+_TOKEN = r'{time}|[\[\]<>]|"[^"]*+"?|[^\s\[\]<>|]++'
+_LATER_TIME = r"[\]>: |\[-]{1,9}+{time}"
+_begins_with_words = re.compile(rf"[A-Za-z][a-z]*+ (?:[a-z]++ ){{{_MOST_WORDS}}}(?=\w)").match
 _is_word = re.compile(r"[^\W\d_][^\W\dA-Z_]*+[:,.]?").fullmatch
 _column_ends = re.compile(r"\t| *+\|| {2}| - ").match
 _closes = re.compile(r" *+[\]>]").match
@@ -35,13 +36,19 @@ class Header(NamedTuple):
     unmarked: str | None = None
 
 
+def may_have_level(text: str) -> bool:
+    """Return whether any word names a level, which is far quicker to learn than `read_header`."""
+    capitals = text[:_MOST_CHARACTERS].upper().encode("ascii", "replace")
+    return not _LEVELS.isdisjoint(capitals.translate(_OTHERS_TO_SPACES).split())
+
+
 def read_header(text: str, follows_time: bool) -> Header | None:
     """Return the header at the start of the text, or None if it has no level."""
     text = text[:_MOST_CHARACTERS]
-    if not _may_have_level(text.lower()):
+    if (plain := _begins_with_words(text)) and not may_have_level(plain[0]):
         return None
     time, words, depth, has_header = None, 0, 0, follows_time
-    for count, found in enumerate(_tokens(text)):
+    for count, found in enumerate(_compiled(_TOKEN).finditer(text)):
         token = found[0]
         if found["time"]:
             time, has_header = time or token, True
@@ -52,7 +59,7 @@ def read_header(text: str, follows_time: bool) -> Header | None:
             is_unmarked = name.islower() and bool(follows_time or time) and not (words or depth)
             if not (is_marked or is_unmarked):
                 return None
-            if time is None and (later := _time_follows(text, found.end())):
+            if time is None and (later := _compiled(_LATER_TIME).match(text, found.end())):
                 time = later["time"]
             return Header(LEVEL_WORDS[name.upper()], time, None if is_marked else name)
         elif not depth and _is_word(token) and not _column_ends(text, found.end()):
@@ -62,6 +69,12 @@ def read_header(text: str, follows_time: bool) -> Header | None:
         if words > _MOST_WORDS or count == _MOST_TOKENS:
             break
     return None
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """Compile a pattern when a line first needs it, since one that reads times is large."""
+    return re.compile(expanded(pattern), re.ASCII)
 
 
 def _is_level(found: re.Match[str], name: str, words: int, depth: int, has_header: bool) -> bool:

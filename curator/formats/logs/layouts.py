@@ -18,6 +18,10 @@ from curator.formats.logs.zone_names import ZONE_PATTERN
 from curator.model.errors import BadInput
 
 _TIME = "{time}"
+# Only an access log begins with a plain word that is no month or day. A new layout that does will
+# fail the test of its samples until this pattern makes way for it.
+_begins_with_word = re.compile(r"(?:[a-z]++|[A-Z][a-z]{3,}+)[ =]\w|[A-Z][a-z]++ [a-z]").match
+_START_OF_REQUEST = '] "'
 
 
 class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -104,6 +108,8 @@ def built_in_chooser(only_strong: bool) -> Callable[[str], Layout | None]:
     ]
 
     def choose(text: str) -> Layout | None:
+        if _begins_with_word(text) and _START_OF_REQUEST not in text:
+            return None
         for group in groups:
             if (match := group.regex.match(text)) and match.lastindex:
                 return group.layouts[match.lastindex - 1]
@@ -154,9 +160,11 @@ def _uncaptured(pattern: str) -> str:
 def _data() -> _Data:
     data = read_data("layouts.toml", _Data)
     data.pieces["zone"] = ZONE_PATTERN
-    any_case = "|".join(sorted(HEADER_LEVELS))
-    data.pieces["any_level"] = rf"(?P<level>(?i:{any_case}))(?![A-Za-z0-9])"
-    data.pieces["level"] = rf"(?P<level>{'|'.join(LEVEL_WORDS)})(?![A-Za-z0-9])"
+    # `re` skips a branch quickly by its first letter, unless that letter's case is ignored.
+    any_case = "|".join(f"[{w[0]}{w[0].lower()}](?i:{w[1:]})" for w in sorted(HEADER_LEVELS))
+    data.pieces["any_level"] = rf"(?P<level>{any_case})(?![A-Za-z0-9])"
+    # The look-ahead saves trying every name where there are no capitals.
+    data.pieces["level"] = rf"(?=[A-Z][A-Z])(?P<level>{'|'.join(LEVEL_WORDS)})(?![A-Za-z0-9])"
     return data
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import NamedTuple
+
+import msgspec
 
 from curator.formats.logs.parsed import Form, Parsed
 from curator.model.event import Event
@@ -21,13 +22,19 @@ _endings = re.compile(
 )
 
 
-class LeadingWord(NamedTuple):
-    outer: Parsed
+class LeadingWord(msgspec.Struct):
+    word: str
     rest: str
+    service: str | None = None
     # The prefix is unmistakable, so it counts even if the rest is in no known layout.
     is_certain: bool = False
     # Only a space follows the word, so it may just be the first word of a sentence.
     is_bare: bool = False
+
+    def outer(self) -> Parsed:
+        """Return what the word says of the line after it."""
+        event = Event("", service=self.service, fields={"source": self.word})
+        return Parsed(event, Form.BARE, self.word, fallback_service=service_of_file(self.word))
 
 
 def leading_words(text: str) -> Iterator[LeadingWord]:
@@ -37,17 +44,16 @@ def leading_words(text: str) -> Iterator[LeadingWord]:
         return
     if match := _compose(text):
         service = _replica.sub("", match["word"])
-        outer = _outer(match["word"], service)
-        yield LeadingWord(outer, text[match.end() :], is_certain=service != match["word"])
+        yield LeadingWord(match["word"], text[match.end() :], service, service != match["word"])
     elif match := _kubectl(text):
-        yield LeadingWord(_outer(match["word"], match["container"]), text[match.end() :], True)
+        yield LeadingWord(match["word"], text[match.end() :], match["container"], is_certain=True)
     else:
         if match := _grep(text):
-            yield LeadingWord(_outer(match["word"]), text[match.end() :])
+            yield LeadingWord(match["word"], text[match.end() :])
             if match["number"]:  # The number may instead begin a time or an address.
-                yield LeadingWord(_outer(match["word"]), text[match.start("number") :])
+                yield LeadingWord(match["word"], text[match.start("number") :])
         if match := _bare(text):
-            yield LeadingWord(_outer(match["word"]), text[match.end() :], is_bare=True)
+            yield LeadingWord(match["word"], text[match.end() :], is_bare=True)
 
 
 def after_word(text: str, word: str) -> LeadingWord | None:
@@ -55,15 +61,10 @@ def after_word(text: str, word: str) -> LeadingWord | None:
     if text.startswith(word) and (
         gap := re.match(r":(?:\d+:)?|-(?:\d+-)?| *\|(?: |$)| |$", text[len(word) :])
     ):
-        return LeadingWord(_outer(word), text[len(word) + gap.end() :])
+        return LeadingWord(word, text[len(word) + gap.end() :])
     return None
 
 
 def service_of_file(path: str) -> str | None:
     """Return the service that a file's name suggests: `logs/api.log.2.gz` gives `api`."""
     return _endings.sub("", PurePosixPath(path).name[:255]) or None
-
-
-def _outer(word: str, service: str | None = None) -> Parsed:
-    event = Event("", service=service, fields={"source": word})
-    return Parsed(event, Form.BARE, word, fallback_service=service_of_file(word))

@@ -22,7 +22,9 @@ def read_logfmt(text: str, own: Sequence[JsonKeys] = ()) -> dict[str, str] | Non
     if not _is_pairs(text):
         return None
     pairs = _pairs(text)
-    record = {key: _unquoted(value) for key, equals, value in pairs if equals}
+    record = {
+        key: _unquoted(value) if '"' in value else value for key, equals, value in pairs if equals
+    }
     if len(record) < len(pairs):
         # With bare words or a repeated key, the whole line becomes the message, so nothing is lost.
         while messages := _message_keys(record, own):
@@ -39,8 +41,8 @@ def _message_keys(record: dict[str, str], own: Sequence[JsonKeys]) -> set[str]:
 
 
 def _unquoted(value: str) -> str:
-    if not value.startswith('"'):
-        return value
+    if "\\" not in value:
+        return value[1:-1]
     try:
         return str(read_json(value, 0, AS_DICTS)[0])
     except BadInput:  # It has an escape that JSON lacks, as in a Windows path.

@@ -1,7 +1,8 @@
 """The result of parsing one line."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+import msgspec
 
 from curator.model.errors import BadInput
 from curator.model.event import Event
@@ -31,8 +32,8 @@ class Form(StrEnum):
     ENVELOPE = "envelope"
 
 
-@dataclass(slots=True)
-class Parsed:
+# Every line makes one or more of these, and a struct is made much faster than a dataclass.
+class Parsed(msgspec.Struct):
     event: Event
     form: Form
     # Lines of different streams interleave, and never continue each other.

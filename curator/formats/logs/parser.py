@@ -16,7 +16,7 @@ from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.logs.runs import read_run
 from curator.formats.logs.structured import read_json_record, read_record
 from curator.formats.logs.time_caveats import TimeCaveats
-from curator.formats.logs.timestamps import TimeReader, has_zone
+from curator.formats.logs.timestamps import TimeReader
 from curator.model.errors import BadInput
 from curator.model.event import Event
 from curator.model.line import MARKER, split_link
@@ -81,13 +81,13 @@ class LineParser:
             return None
         for word in leading_words(text):
             if parsed := self._recognise(word.rest, only_strong=word.is_bare):
-                self.word = word.outer.stream
-                return parsed.inside(word.outer)
+                self.word = word.word
+                return parsed.inside(word.outer())
             if word.is_certain:
-                return Parsed(Event(word.rest), Form.BARE).inside(word.outer)
+                return Parsed(Event(word.rest), Form.BARE).inside(word.outer())
         if self.word and (same := after_word(text, self.word)):
             parsed = self._recognise(same.rest) or Parsed(Event(same.rest), Form.BARE)
-            return parsed.inside(same.outer)
+            return parsed.inside(same.outer())
         return None
 
     def _recognise(self, text: str, only_strong: bool = False, depth: int = 0) -> Parsed | None:
@@ -101,14 +101,18 @@ class LineParser:
         for own in self._own_layouts:
             if parsed := self._from_layout(own, text, depth):
                 return parsed
-        layout = built_in_chooser(only_strong)(text)
+        layout = built_in_chooser(False)(text)
+        if only_strong and layout and layout.weak:
+            # This is rare, which saves most programs the time to compile a second chooser.
+            layout = built_in_chooser(True)(text)
         may_be_crash = not only_strong and (layout is None or layout.weak)
         if may_be_crash and (parsed := read_opening(text)):
             return parsed
         if layout and (parsed := self._from_layout(layout, text, depth)):
             self._run_layout = layout if not self._own_layouts and layout.has_runs else None
             return parsed
-        if "=" in text[:64]:
+        # Pairs begin with a key, so an equals sign that is only in a later link does not count.
+        if "=" in text[:64] and "=" in text.lstrip(" ").partition(" ")[0]:
             pairs, linked = split_link(text)
             if (
                 record := read_key_values(pairs) or read_logfmt(pairs, self.rules.json_keys)
@@ -133,19 +137,21 @@ class LineParser:
             return None
         fields = {name: value for name, value in match.groupdict().items() if value}
         message = fields.pop("message", "") + text[match.end() :]
-        if MARKER not in message and MARKER in text:
+        if MARKER in text and MARKER not in message:
             return None
         service, host = fields.pop("service", layout.service), fields.pop("host", None)
         name_or_word = fields.pop("name_or_word", None)
-        lacks_zone = "time" in fields and not has_zone(fields["time"])
-        time = self._time(fields, layout)
-        event = Event(message, time, _level(fields, layout), service, host, None, fields)
+        time, lacks_zone = None, False
+        if "time" in fields:
+            time, lacks_zone = self.times.read_with_zone(fields["time"], layout.time_format)
+            if time is not None:  # A time that cannot be read stays a field.
+                del fields["time"]
+        level = _level(fields, layout) if fields or layout.level else None
+        event = Event(message, time, level, service, host, None, fields)
         # A JSON logger's record behind a text formatter has its document escaped.
         wraps_record = message[:1] == "{" and MARKER in message
-        if layout.lines in _FORMS and not wraps_record:
-            parsed = Parsed(
-                event, _FORMS[layout.lines], name_or_word=name_or_word, tool=layout.tool
-            )
+        if not wraps_record and (form := _FORMS.get(layout.lines)):
+            parsed = Parsed(event, form, name_or_word=name_or_word, tool=layout.tool)
             is_named = service != layout.service and match[0].rstrip().endswith(_AFTER_NAME)
             parsed.has_whole_header = is_named or layout in self._own_layouts
             parsed.lacks_zone, parsed.omits_same_time = lacks_zone, layout.omits_same_time
@@ -162,20 +168,11 @@ class LineParser:
             inner.form = outer.form
         return inner.inside(outer) if inner else outer
 
-    def _time(self, fields: dict[str, str], layout: Layout) -> int | None:
-        """Return the captured time, and remove it from `fields` if it could be read."""
-        if "time" not in fields:
-            return None
-        time = self.times.read(fields["time"], layout.time_format)
-        if time is not None:
-            del fields["time"]
-        return time
-
 
 def _linked(parsed: Parsed) -> Parsed:
     """Move the link to an activity, if there is one, from the message to `event.activity`."""
-    if parsed.form is not Form.ENVELOPE:
-        event = parsed.event
+    event = parsed.event
+    if "]" in event.message and parsed.form is not Form.ENVELOPE:
         event.message, linked = split_link(event.message)
         event.activity = event.activity or linked
     return parsed
@@ -186,8 +183,8 @@ def _level(fields: dict[str, str], layout: Layout) -> str | None:
     if word and (level := level_of_word(layout.levels.get(word, word))):
         del fields["level"]
         return level
-    if (priority := fields.get("priority", "")).isdecimal():
-        return level_of_priority(int(priority[-3:]))
+    if "priority" in fields and fields["priority"].isdecimal():
+        return level_of_priority(int(fields["priority"][-3:]))
     if "status" in fields:
         return level_of_status(fields["status"])
     return layout.level and level_of_word(layout.level)

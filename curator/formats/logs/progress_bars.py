@@ -22,7 +22,7 @@ _start_of_line = re.compile(
 
 
 def may_have_bar(text: str) -> bool:
-    return "\r" in text or ("]" in text and bool(_has_rate(text, 0, _WIDEST)))
+    return "\r" in text or ("]" in text and "/" in text and bool(_has_rate(text, 0, _WIDEST)))
 
 
 def after_progress_bar(text: str) -> Iterator[str]:

@@ -98,10 +98,11 @@ def take_time(record: dict[str, Any], shape: Shape, times: TimeReader) -> tuple[
         else:
             if clock and _is_date(value):
                 value = f"{value} {clock}"  # The date alone would give midnight.
-            if (lacks_zone := not has_zone(value)) and shape.format.is_utc:
-                value, lacks_zone = f"{value}Z", False
-            time = times.read(value, shape.time_formats[key]) if key in shape.time_formats else None
-            time = time or times.read(value)
+            if shape.format.is_utc and not has_zone(value):
+                value = f"{value}Z"
+            time, lacks_zone = times.read_with_zone(value, shape.time_formats.get(key))
+            if not time and key in shape.time_formats:
+                time = times.read(value)
         if time is not None:
             if record.pop(key, None) is None:
                 take(record, (key,), bool)

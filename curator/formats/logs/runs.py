@@ -27,6 +27,7 @@ def read_run(layout: Layout, lines: Sequence[str], start: int, times: TimeReader
     if layout.levels:
         levels = levels | {own: level_of_word(usual) or "" for own, usual in layout.levels.items()}
     run: list[Parsed] = []
+    form = Form.HEADED  # Looking up a member of an enum is slow.
     for number in range(start, len(lines)):
         if not (found := match(text := lines[number])) or "\x1b" in text or " std" in text[:45]:
             break
@@ -43,7 +44,7 @@ def read_run(layout: Layout, lines: Sequence[str], start: int, times: TimeReader
             event.fields = {name: found[name] for name in others if found[name]}
         if "]" in message:
             event.message, event.activity = split_link(message)
-        parsed = Parsed(event, Form.HEADED, "", False, False, False, word)
+        parsed = Parsed(event, form, name_or_word=word)
         parsed.lacks_zone = (
             len(written) == _USUAL_TIME_LENGTH and written[19] == ","
         ) or not has_zone(written)

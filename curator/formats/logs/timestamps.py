@@ -29,6 +29,10 @@ _FORMATS = (
 _EARLIEST_SECONDS = 10**8
 
 _fraction = re.compile(r"[.,](?:(?<=:\d\d.)|(?<=-\d\d\.\d\d\.\d\d.))(\d+)", re.ASCII).search
+_usual_time = re.compile(
+    r"(\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d)[.,](\d{1,6}+)\d*+(Z|[+-]\d\d:?\d\d|)", re.ASCII
+).fullmatch
+_has_slashes = re.compile(r"\d{4}/\d\d/\d\d \d\d:\d\d:\d\d", re.ASCII).fullmatch
 _is_number = re.compile(r"\d{1,19}(?:\.\d++(?:e\+\d\d)?)?", re.ASCII).fullmatch
 _has_year = re.compile(r"%[YyGc]").search
 _SURE_ZONES = "|".join(name for name, meanings in ZONES.hours.items() if len(meanings) == 1)
@@ -53,6 +57,7 @@ class TimeReader:
         # The abbreviations that named several zones. Their times were read as if they had none.
         self.ambiguous_zones: set[str] = set()
         self._whole_seconds = lru_cache(maxsize=256)(self._read_whole_seconds)
+        self._recent = lru_cache(maxsize=16)(self._read_with_zone)
         self._formats = list(_FORMATS)
         self._last_second: tuple[str, int | None] = "", None
 
@@ -70,6 +75,16 @@ class TimeReader:
         except (OSError, OverflowError, ValueError):
             return None
         return None if seconds is None else seconds + micros
+
+    def read_with_zone(self, text: str, time_format: str | None = None) -> tuple[int | None, bool]:
+        """Return the time, and whether it lacks a zone. Lines of one second share the work."""
+        if time_format is None and text[19:20] in (".", ",") and (usual := _usual_time(text)):
+            whole, fraction, zone = usual.groups()
+            seconds, lacks_zone = self._recent(whole + zone, None)
+            if seconds is None:
+                return None, lacks_zone
+            return seconds + int(fraction.ljust(6, "0")), lacks_zone
+        return self._recent(text, time_format)
 
     def read_text(self, text: str) -> int | None:
         """Do the same as `read`, but faster for times such as `2026-03-01 10:00:00,123`."""
@@ -97,10 +112,16 @@ class TimeReader:
             return max(micros, self._micros(local.replace(tzinfo=None, fold=1)))
         return micros
 
+    def _read_with_zone(self, text: str, time_format: str | None) -> tuple[int | None, bool]:
+        return self.read(text, time_format), not has_zone(text)
+
     def _read_whole_seconds(self, text: str, time_format: str | None) -> int | None:
         if time_format is None and text[4:5] == "-" and text[10:11] not in (",", "-"):
             with suppress(ValueError):
                 return self._micros(datetime.fromisoformat(text))
+        if time_format is None and _has_slashes(text):
+            with suppress(ValueError):  # This is many times faster than `strptime`.
+                return self._micros(datetime.fromisoformat(text.replace("/", "-")))
         # Java may put a narrow space before `AM`. `strptime` would ignore the zone that `%Z` reads.
         local, zone = split_zone(text.replace("\u202f", " "))
         moment = self._moment(local, time_format and time_format.replace(" %Z", ""))

@@ -95,13 +95,16 @@ class Assembler:
         self.add_record(self._parse(text.removeprefix("\ufeff"), None), len(text))
 
     def add_lines(self, lines: Sequence[str]) -> None:
-        at = 0
-        while at < len(lines):
-            if run := self._parser.parse_run(lines, at):
+        at, count, is_wrapped = 0, len(lines), False
+        while at < count:
+            # After a wrapped line the next is likely wrapped too, and then it begins no run.
+            if not is_wrapped and (run := self._parser.parse_run(lines, at)):
                 self._begin_all(run, list(map(len, lines[at : at + len(run)])))
                 at += len(run)
-            if at < len(lines):
-                self.add_line(lines[at])
+            if at < count:
+                parsed = self._parse(lines[at].removeprefix("\ufeff"), None)
+                is_wrapped = parsed.prefix_time is not None or parsed.form is Form.ENVELOPE
+                self.add_record(parsed, len(lines[at]))
                 at += 1
 
     def add_records(self, records: Sequence[Parsed], sizes: Sequence[int]) -> None:
@@ -257,7 +260,8 @@ class Assembler:
         """Hold the line if its meaning depends on the next, and otherwise add it."""
         if parsed.form is Form.BARE:
             self._follow_syslog(parsed)
-        if held := self._progress.held_lines.pop(parsed.stream, None):
+        held_lines = self._progress.held_lines
+        if held_lines and (held := held_lines.pop(parsed.stream, None)):
             if held.stand_in:
                 self._taken.withdrawn.append(held.stand_in)
             if held.is_heading_of(parsed):
@@ -287,10 +291,8 @@ class Assembler:
         """Add the line to its stream's open event, count it as blank, or begin a new event."""
         event, open_events = parsed.event, self._progress.open_events
         open_event = open_events.get(parsed.stream)
-        is_blank, is_indented = (
-            not event.message or event.message.isspace(),
-            event.message[:1].isspace(),
-        )
+        is_indented = event.message[:1].isspace()
+        is_blank = not event.message or (is_indented and event.message.isspace())
         # A header may begin an event, so it is read first. Most lines of a stack skip this.
         level = None if is_indented or is_gathered else self._header_level(parsed)
         belongs = (
@@ -317,7 +319,7 @@ class Assembler:
             if not (event.kind or event.rejected):
                 begun = open_events[parsed.stream] = OpenEvent.of(parsed)
                 self._taken.by_pending_id[begun.ticket] = event
-                if open_event:
+                if open_event and begun.envelope:
                     begun.follow(open_event)
 
     def _begin_all(self, run: list[Parsed], sizes: Sequence[int]) -> None:
@@ -347,8 +349,8 @@ class Assembler:
 
     def _header_level(self, parsed: Parsed) -> str | None:
         """Return the level of a line whose layout gave none, even if its wrapper gave one."""
-        wrappers = parsed.envelope and parsed.envelope.level
-        if parsed.event.level not in (None, wrappers) or parsed.is_structured:
+        level, envelope = parsed.event.level, parsed.envelope
+        if parsed.is_structured or (level and not (envelope and level == envelope.level)):
             return None
         if parsed.event.message == TRACEBACK:
             return "ERROR"

@@ -1,7 +1,6 @@
 """Decides which lines continue the event before them."""
 
 import re
-from dataclasses import dataclass
 from math import inf
 from typing import Any
 
@@ -30,6 +29,7 @@ _has_clock_time = re.compile(
 ).match
 _HEADER_LENGTH = 40
 _OUTERMOST_FRAMES = (", in <module>", ", in _run_module_as_main")
+_WITH_OWN_HEADER = (Form.HEADED, Form.SINGLE)
 _SEVERE = ("ERROR", "CRITICAL")
 _TROUBLE = ("WARNING", *_SEVERE)
 # The last line of an exception group's traceback.
@@ -38,8 +38,7 @@ _END_OF_GROUP = "+" + "-" * 36
 _MAX_ENVELOPE_GAP = 5 * SECOND
 
 
-@dataclass(slots=True)
-class Envelope:
+class Envelope(msgspec.Struct):
     """What a shipper or a container runtime recorded around a line."""
 
     time: int | None
@@ -53,8 +52,7 @@ class Envelope:
         return cls(outer.time, outer.level, outer.fields) if outer else None
 
 
-@dataclass(slots=True)
-class OpenEvent:
+class OpenEvent(msgspec.Struct):
     """The last event of a stream, which later lines may continue."""
 
     # The event's pending id. The name is stored in receipts, so it cannot change.
@@ -84,12 +82,18 @@ class OpenEvent:
     @classmethod
     def of(cls, parsed: Parsed) -> "OpenEvent":
         event = parsed.event
-        header = parsed.form, event.time, event.level, event.service
-        size, in_traceback = byte_size(event.message), event.message.endswith(TRACEBACK)
         begun = cls(
-            PendingId(), *header, size, int(in_traceback), Envelope.of(parsed), 0, event.activity
+            PendingId(),
+            parsed.form,
+            event.time,
+            event.level,
+            event.service,
+            size=byte_size(event.message),
+            traceback_lines=1 if event.message.endswith(TRACEBACK) else 0,
+            envelope=Envelope.of(parsed) if parsed.envelope else None,
+            activity=event.activity,
+            prefix_time=parsed.prefix_time,
         )
-        begun.prefix_time = parsed.prefix_time
         if parsed.crash:
             begun.crash, begun.message_lines = parsed.crash, crashes()[parsed.crash].message_lines
         return begun
@@ -108,14 +112,14 @@ class OpenEvent:
 
         `is_gathered` says that a shipper has put it in one record with the line before.
         """
-        event, text = parsed.event, parsed.event.message
+        event, text, form = parsed.event, parsed.event.message, parsed.form
         has_no_level = event.level is None or parsed.crash
-        if parsed.form is Form.DETAIL:
-            belongs = self._has_same_header(parsed)
-        elif parsed.form is Form.BARE:
+        if form is Form.BARE:
             belongs = self._takes(parsed, is_gathered)
-        elif parsed.form is Form.REPEATED or (has_no_level and parsed.form is Form.HEADED):
-            belongs = self._has_same_header(parsed) and self._takes(parsed, False)
+        elif form is Form.REPEATED or (has_no_level and form is Form.HEADED):
+            belongs = self._takes(parsed, False) and self._has_same_header(parsed)
+        elif form is Form.DETAIL:
+            belongs = self._has_same_header(parsed)
         else:
             return False
         return (
@@ -216,16 +220,13 @@ class OpenEvent:
     def _is_later_line(self, parsed: Parsed) -> bool:
         """Return whether the text itself shows that it goes on from an earlier line."""
         text = parsed.event.message
-        if self.form is Form.BLOCK or self._is_in_trace(text):
+        if self.traceback_lines > 0 or self.form is Form.BLOCK or _is_trace_line(text):
             return True
-        has_own_header = self.form in (Form.HEADED, Form.SINGLE) and self.level is not None
+        has_own_header = self.level is not None and self.form in _WITH_OWN_HEADER
         if has_own_header and text[:1].isspace():
             return True
         is_logged_trouble = has_own_header and self.is_trouble
         return is_logged_trouble and (parsed.may_be_logged or bool(_is_logged_frame(text)))
-
-    def _is_in_trace(self, text: str) -> bool:
-        return self.traceback_lines > 0 or bool(_is_trace_line(text))
 
     def _has_same_header(self, parsed: Parsed) -> bool:
         event = parsed.event

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from curator.formats.logs.parsed import Parsed
 from curator.ingest.pending_ids import PendingId
 from curator.ingest.redaction import REDACTED
@@ -44,7 +46,7 @@ class Unfinished:
 
     def copy_of_envelope(self) -> Parsed:
         event = self.envelope.event
-        return replace(self.envelope, event=replace(event, fields=dict(event.fields)))
+        return structs.replace(self.envelope, event=replace(event, fields=dict(event.fields)))
 
 
 def _joined(head: str, tail: str) -> str:

@@ -1,6 +1,6 @@
 """Gives a line the level and the time that its header has, where no layout has read them."""
 
-from curator.formats.logs.headers import read_header
+from curator.formats.logs.headers import may_have_level, read_header
 from curator.formats.logs.levels import HEADER_WORDS
 from curator.formats.logs.parsed import Form, Parsed
 from curator.formats.logs.timestamps import TimeReader, has_zone
@@ -17,6 +17,8 @@ def read_unknown_header(parsed: Parsed, times: TimeReader, lower_case: set[str])
     to it.
     """
     event = parsed.event
+    if not may_have_level(event.message):
+        return None
     follows_time = parsed.form is Form.HEADED and (
         event.time is not None or CLOCK_FIELD in event.fields
     )
