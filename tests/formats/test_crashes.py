@@ -79,9 +79,7 @@ def test_a_crash_keeps_its_level_after_a_warning_and_after_another_crash(crash, 
         assert [event.message for event in read(f"{sample}\n{sample}")] == [sample] * 2
 
 
-@pytest.mark.parametrize(
-    ("crash", "sample"), [each for each in CRASHES if each.values[0].name != "python"]
-)
+@pytest.mark.parametrize(("crash", "sample"), CRASHES)
 def test_spaces_at_the_ends_of_lines_do_not_split_a_crash(crash, sample):
     text = carried("kubectl", ROUTINE[0], sample, ROUTINE[0]).replace("\n", "  \n")
     assert [event.level for event in read(text)] == ["INFO", crash.level, "INFO"]

@@ -38,6 +38,13 @@ def test_a_warning_in_another_form_does_not_hide_in_a_routine_line():
     assert [(event.level, event.line) for event in events] == [("INFO", 1), ("WARNING", 4)]
 
 
+def test_no_break_spaces_count_as_spaces_in_a_header_and_stay_in_a_message():
+    lines = ["2026-03-01 12:00:00,000 WARNING cart: 5 kg", "2026-03-01 12:00:00 a1 cart ERROR no"]
+    first, second = read("\n".join(lines).replace(" ", "\xa0"))
+    assert (first.time, first.level, first.message) == (NOON, "WARNING", "5\xa0kg")
+    assert (second.time, second.level) == (NOON, "ERROR")
+
+
 def test_a_message_of_one_word_is_no_service():
     (event,) = read("2026-12-30 04:58:04,941 INFO loading [prov=job-1]")
     assert (event.service, event.message, event.activity) == ("app", "loading", "job-1")

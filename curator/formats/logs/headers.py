@@ -8,7 +8,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from curator.formats.logs.layouts import expanded
+from curator.formats.logs.layouts import NO_BREAK_SPACE, expanded
 from curator.formats.logs.levels import HEADER_LEVELS, LEVEL_WORDS
 
 _MOST_CHARACTERS = 400
@@ -44,7 +44,7 @@ def may_have_level(text: str) -> bool:
 
 def read_header(text: str, follows_time: bool) -> Header | None:
     """Return the header at the start of the text, or None if it has no level."""
-    text = text[:_MOST_CHARACTERS]
+    text = text[:_MOST_CHARACTERS].replace(NO_BREAK_SPACE, " ")
     if (plain := _begins_with_words(text)) and not may_have_level(plain[0]):
         return None
     time, words, depth, has_header = None, 0, 0, follows_time

@@ -22,6 +22,8 @@ _TIME = "{time}"
 # fail the test of its samples until this pattern makes way for it.
 _begins_with_word = re.compile(r"(?:[a-z]++|[A-Z][a-z]{3,}+)[ =]\w|[A-Z][a-z]++ [a-z]").match
 _START_OF_REQUEST = '] "'
+# Text that was copied from a web page has these. In a header, they count as spaces.
+NO_BREAK_SPACE = "\xa0"
 
 
 class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):

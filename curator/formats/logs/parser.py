@@ -6,7 +6,7 @@ from typing import Any
 
 from curator.formats.logs.crashes import read_opening
 from curator.formats.logs.key_values import read_key_values
-from curator.formats.logs.layouts import Layout, built_in_chooser
+from curator.formats.logs.layouts import NO_BREAK_SPACE, Layout, built_in_chooser
 from curator.formats.logs.leading_words import after_word, leading_words
 from curator.formats.logs.levels import level_of_priority, level_of_status, level_of_word
 from curator.formats.logs.logfmt import read_logfmt
@@ -101,10 +101,10 @@ class LineParser:
         for own in self._own_layouts:
             if parsed := self._from_layout(own, text, depth):
                 return parsed
-        layout = built_in_chooser(False)(text)
+        layout = built_in_chooser(False)(spaced := text.replace(NO_BREAK_SPACE, " "))
         if only_strong and layout and layout.weak:
             # This is rare, which saves most programs the time to compile a second chooser.
-            layout = built_in_chooser(True)(text)
+            layout = built_in_chooser(True)(spaced)
         may_be_crash = not only_strong and (layout is None or layout.weak)
         if may_be_crash and (parsed := read_opening(text)):
             return parsed
@@ -134,10 +134,15 @@ class LineParser:
         return read_record(record, text, self.times, self.rules.json_keys)
 
     def _from_layout(self, layout: Layout, text: str, depth: int) -> Parsed | None:
-        if not (match := layout.regex.match(text)):
+        # A user's own layout may spell a no-break space, so the text is first tried as it is.
+        spaced = text.replace(NO_BREAK_SPACE, " ")
+        is_own = NO_BREAK_SPACE in text and layout in self._own_layouts
+        if not (match := (is_own and layout.regex.match(text)) or layout.regex.match(spaced)):
             return None
         fields = {name: value for name, value in match.groupdict().items() if value}
-        message = fields.pop("message", "") + text[match.end() :]
+        message = text[match.end() :]
+        if fields.pop("message", None):
+            message = text[match.start("message") : match.end("message")] + message
         if MARKER in text and MARKER not in message:
             return None
         service, host = fields.pop("service", layout.service), fields.pop("host", None)

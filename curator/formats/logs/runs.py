@@ -5,7 +5,7 @@ It gives the same results as `LineParser.parse`, in about a third of the time.
 
 from collections.abc import Sequence
 
-from curator.formats.logs.layouts import Layout, only_if_chosen
+from curator.formats.logs.layouts import NO_BREAK_SPACE, Layout, only_if_chosen
 from curator.formats.logs.levels import LEVEL_WORDS, level_of_word
 from curator.formats.logs.parsed import Form, Parsed
 from curator.formats.logs.timestamps import TimeReader, has_zone
@@ -30,6 +30,8 @@ def read_run(layout: Layout, lines: Sequence[str], start: int, times: TimeReader
     form = Form.HEADED  # Looking up a member of an enum is slow.
     for number in range(start, len(lines)):
         if not (found := match(text := lines[number])) or "\x1b" in text or " std" in text[:45]:
+            break
+        if NO_BREAK_SPACE in text:
             break
         if not (written := found[time_at]) or (time := read_time(written)) is None:
             break

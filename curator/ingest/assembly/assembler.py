@@ -352,7 +352,7 @@ class Assembler:
         level, envelope = parsed.event.level, parsed.envelope
         if parsed.is_structured or (level and not (envelope and level == envelope.level)):
             return None
-        if parsed.event.message == TRACEBACK:
+        if parsed.event.message.rstrip() == TRACEBACK:
             return "ERROR"
         return read_unknown_header(parsed, self._parser.times, self._progress.lower_case_streams)
 

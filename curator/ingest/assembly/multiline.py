@@ -89,7 +89,7 @@ class OpenEvent(msgspec.Struct):
             event.level,
             event.service,
             size=byte_size(event.message),
-            traceback_lines=1 if event.message.endswith(TRACEBACK) else 0,
+            traceback_lines=1 if event.message.rstrip().endswith(TRACEBACK) else 0,
             envelope=Envelope.of(parsed) if parsed.envelope else None,
             activity=event.activity,
             prefix_time=parsed.prefix_time,
@@ -153,10 +153,10 @@ class OpenEvent(msgspec.Struct):
             self.crash, self.level = PYTHON, "ERROR"
         if self.crash:
             self._follow_crash(self.crash, text)
-        if text.endswith(TRACEBACK):
+        if text.rstrip().endswith(TRACEBACK):
             self.traceback_lines, self.has_traceback = 1, True
         elif self.traceback_lines:
-            goes_on = text[0].isspace() and not text.endswith(_END_OF_GROUP)
+            goes_on = text[0].isspace() and not text.rstrip().endswith(_END_OF_GROUP)
             self.traceback_lines = self.traceback_lines + 1 if goes_on else 0
         self.prefix_time = parsed.prefix_time or self.prefix_time
         text, self.blank_lines = "\n" * self.blank_lines + text, 0
@@ -179,7 +179,7 @@ class OpenEvent(msgspec.Struct):
         if is_opening:
             return False
         if parsed.form is not Form.BARE:
-            return not text or self._is_later_line(parsed)
+            return not text.strip() or self._is_later_line(parsed)
         if self.form is Form.SINGLE and not (self.is_trouble or is_gathered):
             return False
         if text[:1].isspace() or self._is_later_line(parsed):
@@ -262,7 +262,7 @@ class OpenEvent(msgspec.Struct):
 
 def is_outermost_frame(text: str) -> bool:
     """Return whether a traceback that starts with this line has ended the program."""
-    return text.endswith(_OUTERMOST_FRAMES)
+    return text.rstrip().endswith(_OUTERMOST_FRAMES)
 
 
 def byte_size(text: str) -> int:
