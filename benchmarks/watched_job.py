@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.results import Result, median_micros
 
-_ORDERS = 1_500_000
+_ORDERS = 2_000_000
 _STEPS = {
     "clean.py": """
 import pandas
@@ -61,15 +61,15 @@ def measure(folder: Path, _records: int) -> Iterator[Result]:
     run = partial(subprocess.run, check=True, cwd=folder, env=environment, capture_output=True)
     words = "run", "--log=run.log", "--"
     jobs = [sys.executable, "-m", "curator", *words, "make"], ["make"]
-    times = median_micros(*(partial(run, job) for job in jobs), repeats=1, rounds=5)
+    times = median_micros(*(partial(run, job) for job in jobs), repeats=1, rounds=7)
     if "report.csv" not in (folder / "run.log").read_text():
         raise RuntimeError("the job was not watched: is strace installed?")
     yield Result("A job under `curator run`, against alone", "s", *(t / 1e6 for t in times), 1.15)
-    run(["sh", "-c", "for n in $(seq 18); do cat orders.csv; done > large.csv"])
+    run(["sh", "-c", "for n in $(seq 14); do cat orders.csv; done > large.csv"])
     peaks = [
         int(run([sys.executable, "-c", _PEAK, *words, "cp", name, "copy.csv"]).stdout) / 1024
         for name in ("large.csv", "orders.csv")
     ]
-    yield Result("Its memory with a file of 900 MB, against 50 MB", "MB", *peaks, at_most=1.1)
+    yield Result("Its memory with a file of 900 MB, against 65 MB", "MB", *peaks, at_most=1.1)
     for path in folder.glob("*.csv"):
         path.unlink()

@@ -240,7 +240,7 @@ def test_hints_where_an_answer_could_mislead(cli):
     assert "use a new store" in cli("ingest", "a.log", "--timezone", "UTC").stderr
     typed = {"prov:type": {"$": "ex:Bill", "type": "xsd:QName"}}
     Path("a.json").write_text(json.dumps({"prefix": {"ex": "x:"}, "entity": {"bill-170": typed}}))
-    assert "use `curator import`" in cli("ingest", "a.json").stderr
+    assert "looks like a PROV document" in cli("ingest", "a.json").stderr
     cli("import", "a.json")
     assert "part of the id bill-170" in cli("show", "bill-17").stderr
     assert len(cli.lines("find", "type=ex:Bill")) == 1

@@ -2,7 +2,7 @@
 
 import json
 
-from curator.formats.logs import structured
+from curator.formats.logs.json_formats import usual_keys
 from tests.plugins.ruby import run_ruby
 from tests.support import derivation, needs
 
@@ -83,5 +83,14 @@ def test_the_pieces_of_a_split_line_go_together():
 
 def test_it_looks_where_the_server_does():
     message_keys, level_keys = run_ruby("[Classifier::MESSAGE_KEYS, Classifier::LEVEL_KEYS]")
-    assert tuple(message_keys) == structured.MESSAGE_KEYS
-    assert (*level_keys, "PRIORITY") == structured.LEVEL_KEYS
+    assert message_keys == list(usual_keys().keys_of("message"))
+    assert {*level_keys, "PRIORITY"} == set(usual_keys().keys_of("level"))
+
+
+def test_a_record_with_no_usual_message_is_searched_whole():
+    records = (
+        '{"@m" => "@prov: {}"}, '
+        '{"fields" => {"message" => "a", "prov_activity" => "b"}}, {"@m" => "a"}'
+    )
+    kinds = run_ruby(f'[{records}].map {{ |each| Classifier.new.kind_of("t", each).to_s }}')
+    assert kinds == ["mixed", "linked", "other"]

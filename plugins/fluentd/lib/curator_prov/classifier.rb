@@ -17,8 +17,9 @@ module CuratorProv
       "provenance" => %i[provenance mixed]
     }.freeze
 
-    MESSAGE_KEYS = %w[message msg log event body MESSAGE @message short_message].freeze
-    LEVEL_KEYS = %w[levelname level severity severity_text log.level lvl level_name @level].freeze
+    MESSAGE_KEYS = %w[message msg log event body MESSAGE @message short_message fields.message _raw].freeze
+    LEVEL_KEYS = %w[levelname level severity severity_text log.level lvl level_name @level
+                    loglevel log_level logLevel].freeze
     SOURCE_KEYS = %w[host hostname container_id stream source path file tailed_path].freeze
     MAX_SOURCES = 10_000
     # Docker splits lines at 16 KiB. It replaces a character that it splits, which adds a few bytes.
@@ -27,6 +28,7 @@ module CuratorProv
     MARKER = "@prov: "
     LINE = /\G@prov: +(?:[\w.-]+=[^ ]* +){0,32}(?:\{|document )/.freeze
     LINK = /\[prov=|prov_activity\\?"?[:=] ?(?!null|None| )/.freeze
+    ANYWHERE = /(?<marker>@prov: )|\[prov=|prov_activity" ?=> ?"/.freeze
     # The prefix that a container runtime adds, which remains if the shipper has not parsed it.
     RUNTIME = /\A(?:\d{4}-\S{14,36} (?<stream>stdout|stderr) (?<tag>[PF]) |(?<docker>\{"log":"))/.freeze
     HEADER = /\A\{|\A(?!\s).{0,40}(?:\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|CRITICAL|FATAL)\b)/.freeze
@@ -69,6 +71,9 @@ module CuratorProv
       is_structured = LEVEL_KEYS.any? { |key| record.key?(key) }
       if (marker = text.index(MARKER))
         provenance?(text, marker, is_structured) ? :provenance : :mixed
+      # The server knows more shapes of record, so one with no usual message is searched whole.
+      elsif text.empty? && (found = ANYWHERE.match(record.to_s.b))
+        found[:marker] ? :mixed : :linked
       # The link comes at the end of a line, so assume that a first piece is linked.
       elsif is_piece || record["prov_activity"] || LINK.match?(text)
         :linked
