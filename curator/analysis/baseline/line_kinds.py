@@ -9,9 +9,10 @@ from curator.model.patterns.grouping import group_templates
 from curator.model.patterns.outlines import without_dates
 from curator.model.text.templates import template_of
 
-# A place in the source, after the level of a header that is still part of the message.
+# A place in the source, which begins the message or follows the level of a header left in it.
 _site = re.compile(
-    r".{0,80}?\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL)\b.{0,80}?"
+    r"(?:(?=\S{1,80}?(?:#|\.[a-z]{2,4}:)\d)\S{0,80}?"
+    r"|.{0,80}?\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL)\b.{0,80}?)"
     r"(\b[A-Z]\w+(?:\.java)?[#:]\d{1,5}|\b\w+\.(?:py|go|rs|js|ts|rb|cc|cpp):\d{1,5})\b"
 ).match
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
