@@ -20,7 +20,7 @@ _WRITE_AHEAD_LOGS = ("-wal", ".wal")
 
 
 class State(NamedTuple):
-    """What tells one content of a file from another."""
+    """A file's version and size, which change whenever its content does."""
 
     # It is None for a file that has not been hashed yet.
     version: str | None

@@ -60,7 +60,7 @@ class RunLog:
     def tell(self, problem: str) -> None:
         """Write a message from Curator itself to stderr, linked to no step."""
         if self._raw:
-            self.copy(os.fsencode(f"curator: {problem}\n"))
+            self._print(problem)
         else:
             self._write(defused(f"WARNING:curator:{problem}"))
 
@@ -73,8 +73,11 @@ class RunLog:
 
     def report(self, activity: str, level: str, problem: str) -> None:
         """Write a message from Curator itself, both to the log and to stderr."""
-        self.copy(os.fsencode(f"curator: {problem}\n"))
+        self._print(problem)
         self.write_output(activity, defused(f"{level}:curator:{problem}".replace("\n", " ")))
+
+    def _print(self, problem: str) -> None:
+        self.copy(os.fsencode(f"curator: {problem}\n"))
 
     def _write(self, text: str) -> None:
         time = to_iso(self._time or now())
@@ -88,7 +91,7 @@ class RunLog:
             except OSError as error:  # the program goes on
                 if not self._has_failed:
                     problem = f"lines are missing from {log.name}: {error.strerror}"
-                    self.copy(os.fsencode(f"curator: {problem}\n"))
+                    self._print(problem)
                 self._has_failed = True
 
 

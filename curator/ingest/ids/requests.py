@@ -18,7 +18,7 @@ _LONGEST_REQUEST = DAY
 
 
 class Sighting(NamedTuple):
-    """A line's claim to a request."""
+    """A line's request key and time, which together decide the request that it belongs to."""
 
     key: str
     time: int

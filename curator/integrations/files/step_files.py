@@ -21,8 +21,6 @@ from curator.model.times import now, to_iso
 INCOMPLETE = "files.incomplete"
 # A step records this many inputs, and this many outputs.
 _MOST_FILES = 1000
-# A table is data, even if its name is `access_log.csv`.
-_TABLES = (".csv", ".tsv", ".parquet", ".gz", ".db", ".sqlite", ".sqlite3")
 
 
 class _AtWork(threading.local):
@@ -195,7 +193,7 @@ def _is_data(path: str) -> bool:
 
 def _is_output(path: str) -> bool:
     """Return whether the file is data when it is written. A log is data only to its readers."""
-    return _is_data(path) and (path.endswith(_TABLES) or not is_log(path))
+    return _is_data(path) and not is_log(path)
 
 
 def _share_a_device(old: str, new: str) -> bool:

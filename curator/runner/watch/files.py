@@ -157,7 +157,7 @@ class Files:
     def _settle(self, program: Program, path: str) -> None:
         claims, known = self._claims[path], self._current.get(path)
         claim = claims[program]
-        # What has changed is the work of a program that this one started, or of the real writer.
+        # Leave the change to a child of this program, or to one that has the database's journal.
         for other, theirs in claims.items():
             if program in other.ancestors() or theirs.has_journal > claim.has_journal:
                 return
@@ -189,7 +189,7 @@ class Files:
 
     def _look_at(self, path: str) -> Version | None:
         """Return the version that the file has now."""
-        if size_of(path) is None or not (state := state_of(path)):
+        if not (state := state_of(path)):
             return None
         if not (known := self._current.get(path)) or self._fill_in(known).state != state:
             known = self._current[path] = Version(path, state)

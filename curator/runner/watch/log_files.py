@@ -9,7 +9,7 @@ from curator.runner.log import is_linked
 from curator.runner.stderr import text_of
 from curator.runner.watch.programs import Program
 
-# Of more than this at once, the end is kept, since that is where a program says why it stopped.
+# Only the last so many new bytes are copied, since a program says at the end why it stopped.
 _MOST_BYTES = 1 << 20
 
 
@@ -43,23 +43,22 @@ class LogFiles:
     def new_lines(self) -> Iterator[tuple[list[Program], list[str]]]:
         """Yield each file's new lines, and who can have written them, unless they are linked."""
         for path, writers in self._writers.items():
-            lines = self._read(path)
+            start, size = self._read_up_to[path], size_of(path) or 0
+            self._read_up_to[path] = size
             if any(path in writer.log_files for writer in writers):
                 continue
+            # A file that has shrunk was rotated.
+            lines = _lines_between(path, 0 if size < start else start, size)
             if any(map(is_linked, lines)):
                 self.linked.add(path)
             elif lines:
                 yield list(writers), lines
 
-    def _read(self, path: str) -> list[str]:
-        size, start = size_of(path) or 0, self._read_up_to[path]
-        self._read_up_to[path] = size
-        # A file that has shrunk was rotated.
-        start = 0 if size < start else start
-        with suppress(OSError):
-            if start < size:
-                with open(path, "rb") as file:
-                    is_cut = file.seek(max(start, size - _MOST_BYTES)) > start
-                    lines = file.read(size - file.tell()).split(b"\n")
-                return list(map(text_of, lines[1:] if is_cut else lines))
-        return []
+
+def _lines_between(path: str, start: int, end: int) -> list[str]:
+    if start < end:
+        with suppress(OSError), open(path, "rb") as file:
+            is_cut = file.seek(max(start, end - _MOST_BYTES)) > start
+            lines = file.read(end - file.tell()).split(b"\n")
+            return list(map(text_of, lines[1:] if is_cut else lines))
+    return []

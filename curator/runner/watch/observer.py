@@ -1,4 +1,4 @@
-"""Turns what processes do into what programs read and wrote, whoever has seen them do it."""
+"""Turns the calls that strace or the Python hook reports into programs' inputs and outputs."""
 
 import os
 import stat

@@ -7,7 +7,7 @@ from curator.runner.watch.programs import Program
 
 
 def is_pipe(path: str) -> bool:
-    """Return whether /proc names a pipe so. Node gives its children sockets in place of pipes."""
+    """Return whether this is /proc's name for a pipe, or for the socket that Node uses as one."""
     return path.startswith(("pipe:", "socket:"))
 
 
@@ -42,7 +42,6 @@ class Pipes:
         """Yield each reader with a writer whose data it got."""
         for pipe, writers in self._writers.items():
             readers = self._readers.get(pipe, {})
-            # The steps nested in a reader inherit what it used, but not who informed it.
             for writer in (each for each in writers if each in steps):
                 if readers:
                     yield from ((reader, writer) for reader in readers if reader in steps)

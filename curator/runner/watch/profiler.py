@@ -1,4 +1,4 @@
-"""Reads the statistics of data files, the slow ones while the command goes on."""
+"""Reads the statistics of data files. A thread reads the slow ones while the command runs."""
 
 import os
 import sys

@@ -43,7 +43,10 @@ class Program:
 
     def __post_init__(self) -> None:
         self.name = name_of(self.launch.arguments)
-        self.interpreter: Interpreter | None = interpreter_of(self.launch.arguments)
+
+    @property
+    def interpreter(self) -> Interpreter | None:
+        return interpreter_of(self.launch.arguments)
 
     @property
     def is_curator(self) -> bool:
@@ -86,7 +89,7 @@ class Programs:
         same = [each for each in (caller, *caller.ancestors()) if each.pid == pid]
         # A launcher, such as `env` or a version manager's shim, leads on to the real program.
         if again := next((each for each in same if each.name == program.name), None):
-            again.launch, again.interpreter, program = launch, program.interpreter, again
+            again.launch, program = launch, again
         elif _is_pool_worker(" ".join(launch.arguments[1:])):
             program = caller
         else:
@@ -100,13 +103,13 @@ class Programs:
         return [program for program in reversed(self.running) if program.pid == thread]
 
     def innermost(self, programs: list[Program]) -> Program:
-        """Return the one of these that is at work, or what encloses all that are."""
+        """Return the nearest common ancestor of the programs that have no child among these."""
         waiting = {outer for program in programs for outer in program.ancestors()}
         chains = [[p, *p.ancestors()] for p in programs if p not in waiting] or [[self.root]]
         return next(each for each in chains[0] if all(each in chain for chain in chains))
 
     def _inherited(self, thread: int) -> Program:
-        """Return the program of the nearest known process above. An orphan's is the command."""
+        """Return the program of the nearest known ancestor process, or else the command."""
         try:
             while thread > 1 and thread != os.getpid():
                 process, parent = proc.process_and_parent(thread)

@@ -32,13 +32,13 @@ _DIGEST_LETTERS = len("sha256:") + 12
 
 
 class Steps:
-    """A script is written as it starts and ends. The rest waits for the end of the command.
+    """Logs a script's start and end as they happen, and all else when the command ends.
 
     Only then is it known which files were temporary, and what the others are called.
     """
 
     def __init__(self, root: Program, prov: ProvenanceLogger, log: RunLog) -> None:
-        self._root, self._prov, self._log = root, prov, log
+        self._prov, self._log = prov, log
         # The step that each written program is nested in.
         self._outer: dict[Program, Program | None] = {root: None}
         self._exited = {root}
@@ -46,7 +46,7 @@ class Steps:
         self._found: set[Program] = set()
 
     def nearest(self, program: Program) -> Program:
-        """Return the program's own step, or else the one that it runs in. Its start is written."""
+        """Return the program's own step, or else the enclosing one, and log its start once."""
         step = next(each for each in (program, *program.ancestors()) if self._is_step(each))
         if step not in self._outer and step.parent:
             self._outer[step] = self.nearest(step.parent)

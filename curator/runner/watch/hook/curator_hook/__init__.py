@@ -13,7 +13,7 @@ import sys
 
 from . import log_links
 
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 _BLOCK_BYTES = 256
 _DATABASE = os.O_RDWR | os.O_CREAT
 
@@ -35,7 +35,7 @@ class Link:
             text = "\0".join(each.replace("\0", "") for each in (verb, self.step, *fields))
             connection = _socket.socket(_socket.AF_UNIX)
             try:
-                connection.settimeout(_PATIENCE_SECONDS)
+                connection.settimeout(_TIMEOUT_SECONDS)
                 connection.connect(self._path)
                 message = text.encode("utf-8", "surrogateescape")
                 connection.sendall(message, getattr(_socket, "MSG_NOSIGNAL", 0))

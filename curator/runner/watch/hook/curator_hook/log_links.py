@@ -118,7 +118,7 @@ class _Linker:
         return str(descriptor) if descriptor in (1, 2) else _ELSEWHERE
 
     def _went_to(self, places: set[str], record: LogRecord) -> None:
-        """See that Curator can have the record, if it has not come by stderr."""
+        """If the record missed stderr, send Curator a copy of it or the name of its log file."""
         if places and places <= {"1", "2", _ELSEWHERE}:
             self._copy(record, places - {_ELSEWHERE})
         elif _STDERR not in places:
