@@ -1,11 +1,8 @@
 """The keys under which a JSON logger writes the parts of a record."""
 
-import re
-import time
-from contextlib import suppress
-
 import msgspec
 
+from curator.formats.logs.layouts import check_directives
 from curator.formats.logs.levels import level_of_word
 from curator.model.errors import BadInput
 from curator.model.event import LEVELS
@@ -72,13 +69,7 @@ class JsonKeys(msgspec.Struct, frozen=True, forbid_unknown_fields=True, eq=False
                 f"The time_format {time_format!r} of a {_TABLE} table is not one of strptime. "
                 'Write one such as "%d/%m/%Y %H:%M:%S".'
             )
-        try:
-            with suppress(ValueError):
-                time.strptime("", time_format)
-        except re.error:
-            raise BadInput(
-                f"The time_format of a {_TABLE} table has one directive twice."
-            ) from None
+        check_directives(f"a {_TABLE} table", time_format)
 
 
 def listed(keys: Keys) -> list[str]:

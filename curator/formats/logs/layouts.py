@@ -67,15 +67,20 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True)
                 f"{self.name!r} is neither a layout's name nor a pattern that captures something. "
                 "Write one such as '{time} {level} {service}: '."
             )
-        try:
-            with suppress(ValueError):
-                time.strptime("", self.time_format or "")
-        except re.error:
-            raise BadInput(f"The time_format of {self.name!r} has one directive twice.") from None
+        check_directives(repr(self.name), self.time_format or "")
         for level in (*filter(None, [self.level]), *self.levels.values()):
             if not level_of_word(level):
                 raise BadInput(f"The layout {self.name!r} has the unknown level {level!r}.")
         return self
+
+
+def check_directives(owner: str, time_format: str) -> None:
+    """Raise BadInput if a time format has a directive twice, which strptime cannot compile."""
+    try:
+        with suppress(ValueError):
+            time.strptime("", time_format)
+    except re.error:
+        raise BadInput(f"The time_format of {owner} has one directive twice.") from None
 
 
 class _Data(msgspec.Struct):
