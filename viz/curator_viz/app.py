@@ -13,7 +13,8 @@ from curator.queries.sessions import EndedSessions
 from curator.store.database import Database
 from curator_viz.callbacks import add_callbacks
 from curator_viz.explorer import Explorer
-from curator_viz.logs.routes import data_routes
+from curator_viz.logs.routes import log_routes
+from curator_viz.routes import answer_routes
 from curator_viz.shell import shell
 from curator_viz.sign_in import require_sign_in
 
@@ -64,7 +65,8 @@ def explorer_app(store: StoreSetup, prefix: str, token: str | None) -> Flask:
     zone_name = getattr(zone, "key", None) or datetime.now().astimezone(zone).tzname() or "UTC"
     app.layout = shell(zone_name, has_sign_in=bool(token))
     add_callbacks(app, explorer)
-    server.register_blueprint(data_routes(explorer))
+    server.register_blueprint(log_routes(explorer))
+    server.register_blueprint(answer_routes(explorer))
     policy = _POLICY.format(hashes=" ".join(app.csp_hashes()))
 
     @server.after_request

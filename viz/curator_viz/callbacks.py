@@ -133,7 +133,7 @@ class _PageUpdate:
         if self._here.page == "answer":
             view = self._here.choice("view", *PAGES)
             self._shown["title"] = view.title()
-            return PAGES[view](self._explorer, self._here, self._words)
+            return list(PAGES[view](self._explorer, self._here, self._words))
         text = self._here.get("q") or ""
         found = self._explorer.ask(SearchRequest(text=text))
         if found.only:

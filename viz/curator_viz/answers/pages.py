@@ -1,17 +1,17 @@
 """The function that renders each answer page, keyed by the `view` parameter."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from curator.analysis.descriptions import Describer
 from curator_viz.address import Address
-from curator_viz.answers import checks, lineages, patterns, runs, why
+from curator_viz.answers import checks, diff, impact, patterns, runs, why
 from curator_viz.explorer import Explorer
 
-PAGES: dict[str, Callable[[Explorer, Address, Describer], list[Any]]] = {
+PAGES: dict[str, Callable[[Explorer, Address, Describer], Iterable[Any]]] = {
     "why": why.why_page,
-    "impact": lineages.impact_page,
-    "diff": lineages.diff_page,
+    "impact": impact.impact_page,
+    "diff": diff.diff_page,
     "runs": runs.runs_page,
     "producers": runs.producers_page,
     "patterns": patterns.patterns_page,

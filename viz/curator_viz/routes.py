@@ -1,0 +1,35 @@
+"""The routes of the search box, and the downloads of answers."""
+
+from flask import Blueprint, Response, request
+
+from curator.queries.questions.export import ExportRequest
+from curator.queries.questions.search import SearchRequest
+from curator_viz.answers.impact import impact_download
+from curator_viz.explorer import Explorer
+from curator_viz.graph.lineage import LINEAGE_PARAMETERS
+from curator_viz.pages.search import lineage_address
+from curator_viz.replies import asked_address, data_blueprint, download, json_reply
+
+
+def answer_routes(explorer: Explorer) -> Blueprint:
+    routes = data_blueprint("answers")
+
+    @routes.get("/impact.txt")
+    def impact() -> Response:
+        return impact_download(explorer, asked_address())
+
+    @routes.get("/shortcut")
+    def lineage_named() -> Response:
+        found = explorer.ask(SearchRequest(text=request.args.get("q", ""), quick=True))
+        address = lineage_address(found.only, found.direction) if found.only else None
+        return json_reply({"query": address and address.query})
+
+    @routes.get("/lineage.json")
+    def lineage() -> Response:
+        drawn = explorer.lineage(
+            asked_address().only(*LINEAGE_PARAMETERS), explorer.last_id()
+        ).graph
+        document = explorer.ask(ExportRequest(id=list(drawn.vertices), exactly=True)).document
+        return download(iter([document.encode()]), "lineage.json", "application/json")
+
+    return routes
