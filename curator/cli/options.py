@@ -9,7 +9,7 @@ import typer
 
 from curator.formats.logs.layouts import own_layouts
 from curator.formats.logs.reading_rules import ReadingRules
-from curator.formats.typed_times import read_moment, read_zone
+from curator.formats.typed_times import read_parameter, read_zone
 from curator.queries.request import blamed_on
 from curator.settings import load_settings
 
@@ -105,4 +105,6 @@ def shown_limit(limit: int | None, as_json: bool, on_screen: int = _SHOWN) -> in
 
 def read_time(text: str | None, parameter: str) -> int | None:
     with blamed_on(parameter):
-        return None if text is None else read_moment(text, settings().zone)
+        if text is None:
+            return None
+        return read_parameter(parameter, {parameter: text}, settings().zone)

@@ -28,7 +28,7 @@ from msgspec import Meta
 
 from curator.analysis.reply import Reply
 from curator.analysis.reply_fields import Internal
-from curator.formats.typed_times import read_moment
+from curator.formats.typed_times import read_parameter
 from curator.model.errors import BadInput, BadRequest
 from curator.model.prov.vertices import Vertex
 from curator.model.text.jsontext import storable_text
@@ -70,7 +70,7 @@ class Request(ABC, Generic[R]):
     for_display: Internal[bool] = False
     # A vertex's id means that vertex, even where it is also the name of several versions.
     by_id: Internal[bool] = False
-    # The asker's working folder, and the time that each typed time means to the asker.
+    # The asker's working folder, and the time that each `parameter=text` means to the asker.
     folder: Internal[str | None] = None
     times: Internal[Sequence[tuple[str, int]]] = ()
 
@@ -94,18 +94,22 @@ class Request(ABC, Generic[R]):
         """Return a copy whose times and paths mean the same later, and on another machine."""
         if self.folder is not None:
             return self
-        typed = {name: getattr(self, name, None) for name in _TIME_PARAMETERS}
-        times = [(text, self.time(name, zone)) for name, text in typed.items() if text is not None]
+        typed = self._typed(*_TIME_PARAMETERS)
+        times = [(f"{name}={text}", self.time(name, zone)) for name, text in typed.items()]
         return replace(self, folder=os.getcwd(), times=times)  # type: ignore[arg-type]
 
     def time(self, parameter: str, zone: tzinfo | None) -> int | None:
         """Return the time that this parameter gives, in microseconds since 1970."""
         if (text := getattr(self, parameter)) is None:
             return None
-        if text in (pinned := dict(self.times)):
-            return pinned[text]
+        if (pinned := dict(self.times).get(f"{parameter}={text}")) is not None:
+            return pinned
         with blamed_on(parameter):
-            return read_moment(text, zone)
+            return read_parameter(parameter, self._typed(parameter, "since", "until"), zone)
+
+    def _typed(self, *parameters: str) -> dict[str, str]:
+        given = {name: getattr(self, name, None) for name in parameters}
+        return {name: text for name, text in given.items() if text is not None}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,7 +119,7 @@ class At:
 
 @dataclass(frozen=True, kw_only=True)
 class Between:
-    since: Annotated[str, Meta(description="A time, or how long ago, as in `2h`.")] | None = None
+    since: Annotated[str, Meta(description="A time, such as `14:02` or `2h`.")] | None = None
     until: str | None = None
 
 
