@@ -1,5 +1,6 @@
 """What a store's search index holds for a vertex."""
 
+import re
 from hashlib import sha256
 
 from curator.model.id_vertices import REQUEST_KEY, is_from_ids, is_id_step
@@ -11,6 +12,8 @@ FILE_NAME = "curator:file_name"
 MAX_TERM_LENGTH = 64
 # A step from ids is indexed by these alone, since its times change as its lines arrive.
 _OF_AN_ID_STEP = (LABEL, SERVICE, HOST, REQUEST_KEY)
+# For a vertex with no label, these attributes make a better title than its id.
+is_title_attribute = re.compile(r"prov:value|(?:.*[#/:])?(?:filename|basename)").fullmatch
 
 
 def search_terms(vertex: Vertex) -> list[tuple[str, str]]:

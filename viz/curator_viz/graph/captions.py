@@ -1,11 +1,13 @@
 """The captions of nodes, for the drawing and the table."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from curator.analysis.descriptions import Describer
+from curator.analysis.titles import HASH, is_hashed
+from curator.analysis.titles import has_version_in_place as has_version_in_place
+from curator.analysis.titles import title_and_place as title_and_place
 from curator.model.prov import vocabulary as term
 from curator.model.prov.graph import Graph
 from curator.model.prov.vertices import Vertex
@@ -14,12 +16,6 @@ from curator_viz.graph.marks import Marks
 from curator_viz.graph.picture import Picture
 
 PLURALS = {"entity": "entities", "activity": "activities", "agent": "agents", "vertex": "vertices"}
-
-_HASH = "sha256:"
-
-_folder_and_file = re.compile(r"(?:\S*[/\\])?([^/\\\s]*[/\\])([^/\\]+)").fullmatch
-# For a vertex with no label, these attributes make a better title than its id.
-_is_descriptive = re.compile(r"prov:value|(?:.*[#/:])?(?:filename|basename)").fullmatch
 
 
 class Caption(NamedTuple):
@@ -40,8 +36,8 @@ def captions_of(
     alike = Counter((caption.title, caption.where) for caption in captions.values())
     for key, caption in captions.items():
         id = picture.nodes[key].vertex
-        if id and alike[caption.title, caption.where] > 1 and _is_hashed(graph.vertices[id]):
-            start = (graph.vertices[id].text(term.VERSION) or "").removeprefix(_HASH)[:6]
+        if id and alike[caption.title, caption.where] > 1 and is_hashed(graph.vertices[id]):
+            start = (graph.vertices[id].text(term.VERSION) or "").removeprefix(HASH)[:6]
             captions[key] = caption._replace(where=f"{caption.where} @{start}")
     return captions
 
@@ -63,31 +59,6 @@ def caption_of(
     steps = sum("activity" in each.kinds for each in folded)
     holds = f"+ {steps:,} nested steps" if steps else ""
     return Caption(kind_of(vertex, graph), *title_and_place(vertex, words), holds, total)
-
-
-def title_and_place(vertex: Vertex, words: Describer) -> tuple[str, str]:
-    """Return a vertex's title and subtitle, such as a file's name and its folder."""
-    name = words.name(vertex.label)
-    if vertex.label == vertex.id and (
-        key := next(filter(_is_descriptive, vertex.attributes), None)
-    ):
-        return vertex.text(key) or name, name if len(name) <= 12 else f"…{name[-8:]}"
-    if "activity" in vertex.kinds:
-        return name, f"in {service}" if (service := vertex.text(term.SERVICE)) else ""
-    path = _folder_and_file(name[-300:])
-    folder, name = path.groups() if path else ("", name)
-    if has_version_in_place(vertex):
-        return name, f"{folder} {words.short_handle(vertex)}".lstrip()
-    return name, folder
-
-
-def has_version_in_place(vertex: Vertex) -> bool:
-    """Return whether the vertex has a version that is not a hash, which its subtitle shows."""
-    return term.VERSION in vertex.attributes and not _is_hashed(vertex)
-
-
-def _is_hashed(vertex: Vertex) -> bool:
-    return (vertex.text(term.VERSION) or "").startswith(_HASH)
 
 
 def kind_of(vertex: Vertex, graph: Graph) -> str:
