@@ -1,5 +1,6 @@
 """The interfaces of a graph store. tests/conformance checks what they promise."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from curator.model.prov.traversal import Traversable
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import LABEL, RELATIONS_TO_AGENTS, SERVICE
 from curator.store.packed import PackedGraph, Packer
+from curator.store.run_index import run_place
 
 T = TypeVar("T")
 
@@ -44,6 +46,10 @@ def beside(times: Mapping[T, float], own: Collection[T], earlier: bool, sizes: "
     items = list(takewhile(lambda each: each not in own, from_far))[::-1]
     rest = items[sizes.near :]
     return [*items[: sizes.near], *(rest[at - 1] for at in thinned(len(rest), sizes.far))]
+
+
+def _start_and_id(run: Vertex) -> tuple[int, str]:
+    return run_place(run).start, run.id
 
 
 class Sizes(NamedTuple):
@@ -159,6 +165,25 @@ class Query(Traversable):
             found += beside(times, set(own), earlier, sizes)
         return found
 
+    def latest_runs(self, until: int, limit: int) -> list[Vertex]:
+        """Return the latest run of each step that began by `until`, newest first.
+
+        `run_place` says which activities are one step. A store may take a run to begin when it was
+        first seen.
+        """
+        latest = [runs[-1] for runs in self._runs_by_step(until).values()]
+        return sorted(latest, key=_start_and_id, reverse=True)[:limit]
+
+    def recent_runs(self, runs: Sequence[Vertex], until: int, size: int) -> list[list[Vertex]]:
+        """Return, for each run, its step's last `size` runs that began by `until`, oldest first."""
+        by_step = self._runs_by_step(until)
+        return [by_step.get(run_place(run).step, [])[-size:] for run in runs]
+
+    def count_runs(self, runs: Sequence[Vertex], since: int, until: int, most: int) -> list[int]:
+        """Return, for each run, how many of its step's began between these times, up to `most`."""
+        recent = self.recent_runs(runs, until, most)
+        return [sum(run_place(run).start >= since for run in own) for own in recent]
+
     def activities_between(self, since: int, until: int, limit: int) -> list[Vertex]:
         """Return up to `limit` activities first seen by `until` and last seen from `since` on."""
         vertices = (vertex for _, page in self.pages() for vertex in page.vertices.values())
@@ -189,6 +214,13 @@ class Query(Traversable):
         graph = Graph(record for _, page in self.pages() for record in page)
         graph.namespaces = self.namespaces()
         return graph
+
+    def _runs_by_step(self, until: int) -> dict[int, list[Vertex]]:
+        found: dict[int, list[Vertex]] = {}
+        for run in sorted(self.recent_activities(sys.maxsize), key=_start_and_id):
+            if (place := run_place(run)).start <= until:
+                found.setdefault(place.step, []).append(run)
+        return found
 
     def _neighbours(
         self, ids: Collection[str], relations: frozenset[str], upstream: bool

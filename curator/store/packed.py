@@ -5,6 +5,7 @@ Packing needs no store, so another process can do it.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import compress, repeat
 from typing import Any
 
@@ -13,9 +14,10 @@ import msgspec
 from curator.model.notations.names import check_id
 from curator.model.prov.edges import NO_BUNDLE, Edge, Record
 from curator.model.prov.values import Attributes
-from curator.model.prov.vertices import UNDESCRIBED, Vertex
+from curator.model.prov.vertices import UNDESCRIBED, Declarations, Vertex
 from curator.model.prov.vocabulary import KINDS, RELATIONS
 from curator.store.errors import damage_if
+from curator.store.run_index import run_place
 from curator.store.search_terms import search_terms
 
 RELATION_NAMES = tuple(RELATIONS)
@@ -58,6 +60,8 @@ class PackedGraph:
     # Attribute name -> its search terms, and the vertex of each.
     terms: dict[str, tuple[list[str], list[int]]] = field(default_factory=dict)
     namespaces: list[tuple[str, str]] = field(default_factory=list)
+    # The rows of `run_rows`, with each activity's position.
+    runs: list[tuple[int, int, int]] = field(default_factory=list)
 
     def records(self) -> list[Record]:
         found: list[Record] = [*read_vertices(self.ids, *self.vertices)] if self.ids else []
@@ -103,6 +107,7 @@ class Packer:
         packed = PackedGraph(list(self._positions), namespaces=sorted(self.namespaces))
         packed.vertices = list(zip(*map(vertex_row, self._vertices), strict=True))
         packed.edges = list(zip(*self._edges.values(), strict=True))
+        packed.runs = run_rows(enumerate(self._vertices))
         listed = packed.terms
         for position, vertex in enumerate(self._vertices):
             for name, term in search_terms(vertex):
@@ -138,6 +143,16 @@ def vertex_row(vertex: Vertex) -> tuple[Any, ...]:
         detail = _encode(_VertexDetail(vertex.exit, declarations))
     attributes = _encode(vertex.attributes).decode()
     return bits, attributes, vertex.first_seen, vertex.last_seen, detail.decode()
+
+
+def run_rows(vertices: Iterable[tuple[int, Vertex]]) -> list[tuple[int, int, int]]:
+    """Return the step, the start and the number of each of these vertices that is an activity."""
+    return [(*run_place(each), at) for at, each in vertices if _has_activity(each.declarations)]
+
+
+@lru_cache(maxsize=64)
+def _has_activity(declarations: Declarations) -> bool:
+    return any(kind == "activity" for kind, _ in declarations)
 
 
 @damage_if(ValueError, LookupError, TypeError)

@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0002"
+REVISION = "0003"
 VERSION_TABLE = "curator_version"
 
 # The most characters that every database can index.
@@ -96,6 +96,15 @@ terms = _table(
     _required("term", _Indexed),
     _required("vertex"),
     key=("attribute", "term", "vertex"),
+)
+
+# Each activity under its step and its start, as `run_place` gives them.
+runs = _table(
+    "runs",
+    _required("step"),
+    _required("start"),
+    _required("vertex"),
+    key=("step", "start", "vertex"),
 )
 
 namespaces = _table("namespaces", _required("prefix"), _required("iri"), key=("prefix", "iri"))

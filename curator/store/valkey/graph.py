@@ -1,7 +1,7 @@
 """The graph store on Valkey or Redis."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from heapq import nlargest
 from itertools import chain, islice
 
@@ -31,6 +31,7 @@ from curator.store.valkey.reader import Reader
 from curator.store.valkey.recent import activities_among, newest_activities
 from curator.store.valkey.removal import remove_edges, remove_vertices
 from curator.store.valkey.risks import risks_of
+from curator.store.valkey.runs import StepRuns
 from curator.store.valkey.writer import CommandBuilder
 
 _SCANNED_AT_ONCE = 100
@@ -57,6 +58,7 @@ class KeyValueGraphStore(GraphStore):
         self._shown = location.shown + (f"?prefix={prefix}" if "prefix" in location.options else "")
         self._client, self._keys = ValkeyClient(location, ["prefix"]), KeyLayout(prefix)
         self._reader, self._builder = Reader(self._client, self._keys), CommandBuilder(self._keys)
+        self._runs = StepRuns(self._client, self._keys, self._reader)
         self._run, self.close = self._client.run, self._client.close
         self._marking = "SET", self._keys.format, FORMAT, "NX"
 
@@ -168,6 +170,15 @@ class KeyValueGraphStore(GraphStore):
             times = self._reader.scores(self._keys.first_seen, ids)
             chosen += beside(times, {run.id.encode() for run in own}, earlier, sizes)
         return list(self._reader.vertices(chosen).values())
+
+    def latest_runs(self, until: int, limit: int) -> list[Vertex]:
+        return self._runs.latest(until, limit)
+
+    def recent_runs(self, runs: Sequence[Vertex], until: int, size: int) -> list[list[Vertex]]:
+        return [self._runs.recent(run, until, size) for run in runs]
+
+    def count_runs(self, runs: Sequence[Vertex], since: int, until: int, most: int) -> list[int]:
+        return [self._runs.count(run, since, until, most) for run in runs]
 
     def activities_between(self, since: int, until: int, limit: int) -> list[Vertex]:
         asked = [("ZRANGEBYSCORE", key, since, "+inf") for key in in_buckets(self._keys.last_seen)]

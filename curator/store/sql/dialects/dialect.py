@@ -43,6 +43,8 @@ class Dialect(ABC):
     max_parameters = 10_000
     # Whether a LIMIT outside a recursive query ends the recursion.
     limit_ends_recursion = True
+    # Whether DISTINCT on an index's first column skips from one value to the next by itself.
+    has_loose_scan = False
 
     @abstractmethod
     def view_parts(self) -> ViewParts: ...

@@ -30,6 +30,7 @@ class Mysql(Dialect):
     errors = (pymysql.MySQLError,)
     max_parameters = 900
     limit_ends_recursion = False
+    has_loose_scan = True
 
     def __init__(self, location: Location, lock_wait: float) -> None:
         self.shown, self._lock_wait = location.shown, lock_wait

@@ -1,7 +1,7 @@
 """The graph store on SQL."""
 
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -17,6 +17,7 @@ from curator.store.collector import collector_paused
 from curator.store.deadlocks import retried
 from curator.store.graph_store import GraphStore, Sizes, by_step, spread, thinned
 from curator.store.packed import KIND_BITS, PackedGraph, read_edges, read_vertices
+from curator.store.run_index import run_place
 from curator.store.search_terms import FILE_NAME, MAX_TERM_LENGTH, file_names, term
 from curator.store.sql.counters import read_counter
 from curator.store.sql.engine import SqlDatabase
@@ -30,9 +31,10 @@ from curator.store.sql.graph.queries import (
     is_kind,
     relation_mask,
 )
+from curator.store.sql.graph.runs import count_runs, latest_keys, recent_keys
 from curator.store.sql.graph.writer import remove_edges, remove_vertices, write_graph
 from curator.store.sql.names import NONE, WHOLE_NAME, keys_of, names_of
-from curator.store.sql.schema import MAX_ROWS, edges, namespaces, terms, vertices
+from curator.store.sql.schema import MAX_ROWS, edges, namespaces, runs, terms, vertices
 from curator.store.sql.session import Session
 
 _PAGE_KEYS = 5000
@@ -61,7 +63,7 @@ class SqlGraphStore(GraphStore):
 
     def clear(self) -> None:
         with self.database.writing() as session:
-            for table in (edges, terms, vertices, namespaces):
+            for table in (edges, terms, runs, vertices, namespaces):
                 session.execute(delete(table))
 
     def check(self) -> list[str]:
@@ -139,6 +141,22 @@ class SqlGraphStore(GraphStore):
                 )
                 chosen.update(self._keys_beside(fetch, key, earlier, sizes))
             return list(self._vertices(session, chosen).values())
+
+    def latest_runs(self, until: int, limit: int) -> list[Vertex]:
+        with self.database.reading() as session:
+            keys = latest_keys(session, until, limit)
+            found = self._vertices(session, keys)
+        return [found[key] for key in keys if key in found]
+
+    def recent_runs(self, runs: Sequence[Vertex], until: int, size: int) -> list[list[Vertex]]:
+        with self.database.reading() as session:
+            keys = [recent_keys(session, run_place(run).step, until, size) for run in runs]
+            found = self._vertices(session, {*chain(*keys)})
+        return [[found[key] for key in reversed(own) if key in found] for own in keys]
+
+    def count_runs(self, runs: Sequence[Vertex], since: int, until: int, most: int) -> list[int]:
+        with self.database.reading() as session:
+            return [count_runs(session, run_place(run).step, since, until, most) for run in runs]
 
     def activities_between(self, since: int, until: int, limit: int) -> list[Vertex]:
         is_then = vertices.c.last_seen >= since, vertices.c.first_seen <= until

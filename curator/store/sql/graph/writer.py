@@ -11,8 +11,16 @@ from sqlalchemy import bindparam, delete
 
 from curator.model.id_vertices import is_id_step
 from curator.model.prov.edges import Edge
+from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import LABEL
-from curator.store.packed import PackedGraph, merged_detail, merged_rows, read_vertices
+from curator.store.packed import (
+    KIND_BITS,
+    PackedGraph,
+    merged_detail,
+    merged_rows,
+    read_vertices,
+    run_rows,
+)
 from curator.store.search_terms import search_terms, term
 from curator.store.sql import schema
 from curator.store.sql.graph.queries import GraphQueries
@@ -32,6 +40,8 @@ def write_graph(session: Session, queries: GraphQueries, graph: PackedGraph) -> 
         is_old = [key in old for key in keys[:-1]]
         session.insert_columns(schema.vertices, _split((keys[:-1], *graph.vertices), is_old)[0])
         _write_terms(session, graph, keys, old)
+        runs = ((step, start, keys[at]) for step, start, at in graph.runs if not is_old[at])
+        session.insert_rows(schema.runs, runs)
         if lost_labels:
             label = keys_of(session, [LABEL])[LABEL]
             session.delete_rows(schema.terms, [(label, *each) for each in lost_labels])
@@ -55,7 +65,9 @@ def remove_vertices(session: Session, queries: GraphQueries, ids: Collection[str
     dialect = session.dialect
     listed = dialect.key_list(keys_of(session, ids).values())
     keys, *columns, found = session.fetch_columns(queries.vertices, keys=listed)
-    listings = list(map(search_terms, read_vertices(found, *columns)))
+    vertices = read_vertices(found, *columns)
+    session.delete_rows(schema.runs, run_rows(zip(keys, vertices, strict=True)))
+    listings = list(map(search_terms, vertices))
     attributes = keys_of(session, {name for pairs in listings for name, _ in pairs})
     listed_under = zip(keys, listings, strict=True)
     rows = [(attributes[name], text, key) for key, pairs in listed_under for name, text in pairs]
@@ -72,9 +84,21 @@ def _merge_vertices(
     listed = session.dialect.key_list(positions)
     found, *stored, ids = session.fetch_columns(queries.vertices, keys=listed)
     stated = [[column[positions[key]] for key in found] for column in graph.vertices]
-    changed = [(found[at], *row) for at, row in merged_rows(ids, stored, stated)]
-    session.insert_rows(schema.vertices, changed, "REPLACE")
+    changed = dict(merged_rows(ids, stored, stated))
+    rows = [(found[at], *row) for at, row in changed.items()]
+    session.insert_rows(schema.vertices, rows, "REPLACE")
+    if moved := [at for at, row in changed.items() if row[0] & KIND_BITS["activity"]]:
+        keys, names, *before = ([column[at] for at in moved] for column in (found, ids, *stored))
+        after = zip(*map(changed.__getitem__, moved), strict=True)
+        _move_runs(session, keys, read_vertices(names, *before), read_vertices(names, *after))
     return list(found), _lost_labels(found, ids, stored, stated)
+
+
+def _move_runs(session: Session, keys: list[int], old: list[Vertex], new: list[Vertex]) -> None:
+    """Follow a merge that has told an activity's name, its service or its start."""
+    before, after = (set(run_rows(zip(keys, side, strict=True))) for side in (old, new))
+    session.delete_rows(schema.runs, list(before - after))
+    session.insert_rows(schema.runs, after - before)
 
 
 def _lost_labels(

@@ -1,0 +1,33 @@
+"""What a store's index of runs holds for an activity: its step, and when it began.
+
+Stored rows are found again by these rules, so a change to either needs a migration.
+"""
+
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+from curator.model.id_vertices import is_id_step
+from curator.model.prov.vertices import Vertex
+from curator.model.prov.vocabulary import LABEL, SERVICE, START_TIME, TYPE
+from curator.model.times import from_iso
+
+
+class RunPlace(NamedTuple):
+    step: int
+    start: int
+
+
+def run_place(activity: Vertex) -> RunPlace:
+    """Return the activity's step and start. A service's unnamed activities are one step."""
+    name = activity.text(LABEL) or activity.text(TYPE) or ""
+    step = _step_hash(name, activity.text(SERVICE) or "", is_id_step(activity.id))
+    starts = filter(None, map(from_iso, activity.attributes.get(START_TIME, ())))
+    return RunPlace(step, max(starts, default=activity.first_seen or 0))
+
+
+@lru_cache(maxsize=4096)
+def _step_hash(name: str, service: str, is_from_ids: bool) -> int:
+    text = f"{is_from_ids:d} {len(name)} {name}{service}"
+    # The hash is never negative, and fits in a signed 64-bit column.
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) >> 1
