@@ -235,6 +235,10 @@ class ProvenanceIndex(ABC):
         """Yield the lines that share their `src` and `seq` with another, ordered by those two."""
 
     @abstractmethod
+    def count_unnumbered(self) -> int:
+        """Count the stored provenance lines and documents that lack a `src` or a `seq`."""
+
+    @abstractmethod
     def spans(self, ids: Collection[str]) -> list[SeqRange]:
         """Return a range for each of these vertices and each producer of it, earliest first."""
 

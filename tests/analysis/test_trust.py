@@ -114,3 +114,25 @@ def test_signing_can_be_brought_in_a_service_at_a_time(cli, make_service, monkey
 def test_an_empty_key_is_an_error(service):
     with pytest.raises(ValueError, match="The key is empty"):
         ProvenanceLogger(service.log, key=" ")
+
+
+def test_verify_says_what_it_could_not_check(db, cli, service):
+    def verdict():
+        answer = cli.json("verify")
+        return answer["verdict"], answer["unnumbered"]
+
+    assert verdict() == ("unknown", 0)
+    assert "Nothing could be verified" in cli("verify").stdout
+    Path("one.json").write_text('{"entity": {"a": {}}}')
+    cli("import", "one.json")
+    Path("hand.log").write_text('plain\n@prov: src=hand {"entity": {"b": {}}}\n@prov: {broken\n')
+    cli("ingest", "hand.log")
+    assert verdict() == ("unknown", 2)
+    with service.prov.activity("pack"):
+        pass
+    cli("ingest", service.path)
+    cli("archive", "--before", "now", "--to", "old")
+    assert verdict() == ("partly", 2)
+    assert "Not checked: 2 provenance events" in cli("verify").stderr
+    cli("ingest", service.path, "--db", "own.db")
+    assert cli.json("verify", "--db", "own.db")["verdict"] == "yes"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Literal
 
 from curator.analysis.descriptions import counted
 from curator.analysis.explorer_links import link_of
@@ -12,6 +13,8 @@ from curator.model.event import Event
 from curator.model.line import content_of, read_line
 from curator.model.signatures import REFUSED
 from curator.store import Database, LogFilter
+
+Verdict = Literal["yes", "partly", "unknown", "no"]
 
 
 @dataclass
@@ -26,7 +29,10 @@ class Conflict:
 class Verification(Reply):
     cites = True
 
+    # No fault was found. That is also true where nothing could be checked.
     ok: bool
+    # Whether the graph can be trusted: `partly` or `unknown` if some or all of it went unchecked.
+    verdict: Verdict
     producers: int
     # Producers that have not closed, so that their last lines cannot be checked. It is no fault.
     open_producers: int
@@ -36,6 +42,8 @@ class Verification(Reply):
     refused: list[Event]
     # Other provenance lines that were rejected. If one had a number, it is in a gap too.
     unreadable: int
+    # Provenance with no src and seq, whose loss leaves no gap.
+    unnumbered: int
     link: Link
 
     @property
@@ -48,7 +56,8 @@ class Verification(Reply):
             )
             return f"Found {', '.join(counted(*each) for each in found if each[0])}."
         if not self.producers:
-            return "No line has a src and a seq, so there is nothing to check."
+            reason = "no line is numbered" if self.unnumbered else "the log holds no provenance"
+            return f"Nothing could be verified, because {reason}."
         return (
             f"No line of {counted(self.producers, 'producer')} is missing, in conflict or refused."
         )
@@ -56,6 +65,12 @@ class Verification(Reply):
     @property
     def notes(self) -> list[str]:
         notes = []
+        if self.unnumbered:
+            events = counted(self.unnumbered, "provenance event")
+            notes.append(
+                f"Not checked: {events} with no src and seq. Imported documents, OpenLineage "
+                "events, spans and steps made from ids have none, so a lost one leaves no gap."
+            )
         if self.open_producers:
             producers = counted(self.open_producers, "producer")
             notes.append(f"Not closed yet, so that a loss at the end cannot show: {producers}.")
@@ -67,7 +82,8 @@ class Verification(Reply):
 
 def verify(database: Database) -> Verification:
     logs = database.logs
-    producers, gaps = logs.producers(), list(all_gaps(logs))
+    gaps = list(all_gaps(logs))
+    producers = [producer for producer in logs.producers() if producer.last_seq]
     conflicts = []
     for (src, seq), same in groupby(logs.repeats(), lambda event: (event.src, event.seq)):
         different: dict[str, Event] = {}
@@ -77,13 +93,24 @@ def verify(database: Database) -> Verification:
             conflicts.append(Conflict(src or "", seq or 0, list(different.values())))
     rejected = [event for event in logs.events(LogFilter(only_rejected=True)) if event.kind]
     refused = [event for event in rejected if (event.rejected or "").startswith(REFUSED)]
+    is_ok, unnumbered = not (gaps or conflicts or refused), logs.count_unnumbered()
     return Verification(
-        not (gaps or conflicts or refused),
+        is_ok,
+        _verdict(is_ok, len(producers), unnumbered),
         len(producers),
         sum(not producer.is_closed for producer in producers),
         gaps,
         conflicts,
         refused,
         len(rejected) - len(refused),
+        unnumbered,
         link_of(view="verify"),
     )
+
+
+def _verdict(is_ok: bool, producers: int, unnumbered: int) -> Verdict:
+    if not is_ok:
+        return "no"
+    if not producers:
+        return "unknown"
+    return "partly" if unnumbered else "yes"

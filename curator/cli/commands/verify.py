@@ -11,6 +11,8 @@ from curator.cli.output.terminal import paint, say
 from curator.cli.session import QuerySession
 from curator.queries.questions.checks import VerifyRequest
 
+_STYLES = {"yes": "green", "no": "red"}
+
 
 def verify(session: QuerySession, limit: Shown = None) -> None:
     """Find provenance lines that were lost, altered or forged. It exits with 1 if there are any."""
@@ -35,6 +37,6 @@ def _print_problems(display: AnswerDisplay, answer: Verification, limit: int) ->
     for entry in entries[: limit or None]:
         print(entry)
     say_more(limit and len(entries) - limit)
-    print(paint(answer.headline, "green" if answer.ok else "red"))
+    print(paint(answer.headline, _STYLES.get(answer.verdict, "yellow")))
     for note in answer.notes:
         say(note, "dim")

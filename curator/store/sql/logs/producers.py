@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Select, delete, func, select, union_all
 
-from curator.model.event import Event
+from curator.model.event import Event, EventKind
 from curator.model.producers import Producer
 from curator.store.log_store import SeqRange
 from curator.store.sql.logs.conditions import IS_REJECTED
@@ -16,7 +16,8 @@ from curator.store.sql.names import NONE, intern, keys_of, names_of, pin, releas
 from curator.store.sql.schema import archived_lines, events, pins, producers, sequences, statements
 from curator.store.sql.session import Session
 
-_IS_NUMBERED = (events.c.src != NONE) & (events.c.seq > 0) & (~IS_REJECTED | (events.c.records > 0))
+_IS_ACCEPTED = ~IS_REJECTED | (events.c.records > 0)
+_IS_NUMBERED = (events.c.src != NONE) & (events.c.seq > 0) & _IS_ACCEPTED
 
 _is_random = re.compile(r"[0-9a-f]{16}").fullmatch
 _decode = msgspec.json.Decoder(Producer).decode
@@ -80,6 +81,15 @@ def repeated_ids(session: Session) -> list[int]:
     counted = select(theirs, times.label("times")).subquery()
     found: Select[Any] = select(counted.c.id).where(counted.c.times > 1)
     return list(session.scalars(found.order_by(counted.c.src, counted.c.seq, counted.c.id)))
+
+
+def count_unnumbered(session: Session) -> int:
+    live, old = events.c, archived_lines.c
+    conditions = (
+        (live.kind != int(EventKind.LOG)) & _IS_ACCEPTED & ~_IS_NUMBERED,
+        (old.src == NONE) | (old.seq <= 0),
+    )
+    return sum(session.scalar(select(func.count()).where(each)) or 0 for each in conditions)
 
 
 def read_spans(session: Session, ids: Collection[str], has_archive: bool) -> list[SeqRange]:

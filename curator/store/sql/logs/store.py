@@ -30,7 +30,13 @@ from curator.store.sql.graph.writer import write_graph
 from curator.store.sql.logs.conditions import IS_CONTINUATION, is_named
 from curator.store.sql.logs.line_starts import line_starts
 from curator.store.sql.logs.links import Joiner
-from curator.store.sql.logs.producers import read_gaps, read_producers, read_spans, repeated_ids
+from curator.store.sql.logs.producers import (
+    count_unnumbered,
+    read_gaps,
+    read_producers,
+    read_spans,
+    repeated_ids,
+)
 from curator.store.sql.logs.reader import whole_events
 from curator.store.sql.logs.selection import Selection, counted, read_consistently, selected
 from curator.store.sql.logs.states import read_all, read_receipts, read_states
@@ -146,6 +152,10 @@ class SqlLogStore(SqlEventFeed, SqlUpkeep, LogStore):
             some = ids[start : start + _WINDOW]
             live = {event.id: event for event in self.rows(some)}
             yield from filter(None, (live.get(id) or self.event(id) for id in some))
+
+    def count_unnumbered(self) -> int:
+        with self._database.scanning() as session:
+            return count_unnumbered(session)
 
     def spans(self, ids: Collection[str]) -> list[SeqRange]:
         with self._database.reading() as session:
