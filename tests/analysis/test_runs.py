@@ -136,3 +136,15 @@ def test_a_dead_run_lasted_until_its_last_sign_of_life(shop):
     [run] = shop.ask("runs", "--since", to_iso(began + 60_000_000))
     assert (run["status"], round(run["seconds"])) == ("presumed dead", 88)
     assert shop.ask("runs", "--since", to_iso(began + 99_000_000)) == []
+
+
+def test_a_part_of_a_name_is_enough_for_a_person_but_a_program_must_ask(cli, service):
+    for name in ("dump users", "Dump orders", "load"):
+        with service.prov.activity(name):
+            pass
+    cli("ingest", service.path)
+    assert cli.lines("runs", "dump") == []
+    found = cli.lines("runs", "DUMP", "--service=PP", "--partial")
+    assert [run["name"] for run in found] == ["Dump orders", "dump users"]
+    shown = cli("runs", "dump")
+    assert ("dump users" in shown.stdout, "match in part" in shown.stderr) == (True, True)

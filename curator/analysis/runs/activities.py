@@ -18,7 +18,7 @@ from curator.analysis.runs.steps import duration_of, end_of, last_lines, start_o
 from curator.model.event import LEVELS, Event, EventKind
 from curator.model.line import read_line
 from curator.model.prov import vocabulary as term
-from curator.model.prov.values import has_values
+from curator.model.prov.values import has_values, value_text
 from curator.model.prov.vertices import Vertex
 from curator.model.times import SECOND, now
 from curator.store import Database, LogFilter, Query
@@ -40,34 +40,56 @@ class RunFilter:
     name: str | None = None
     service: str | None = None
     host: str | None = None
+    # Those three match any part of a value, in any letter case.
+    partial: bool = False
     status: str | None = None
     # The run was in progress at some time between these.
     since: int | None = None
     until: int | None = None
     # Select only this activity and those nested in it.
     under: str | None = None
+    # List the earliest started first. It needs `under`.
+    as_timeline: bool = False
     # Begin after the run that has this `position`.
     after: tuple[int, str] | None = None
 
     @property
-    def attributes(self) -> dict[str, str]:
+    def texts(self) -> dict[str, str]:
         wanted = {term.LABEL: self.name, term.SERVICE: self.service, term.HOST: self.host}
-        wanted[term.STATUS] = "failed" if self.status == "failed" else None
         return {name: text for name, text in wanted.items() if text}
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        """Return the whole values that a run must have, by which the index can find it."""
+        failed = {term.STATUS: "failed"} if self.status == "failed" else {}
+        return failed if self.partial else self.texts | failed
+
+    def position(self, activity: Vertex) -> tuple[int, str]:
+        """Return the key by which runs are sorted and paged, the greatest first."""
+        return -start_of(activity) if self.as_timeline else activity.last_seen or 0, activity.id
 
     def admits(self, activity: Vertex) -> bool:
         """Return whether the activity matches, as far as its vertex alone can tell."""
         return (
             "activity" in activity.kinds
             and has_values(activity.attributes, {k: [v] for k, v in self.attributes.items()})
+            and (not self.partial or self._has_parts(activity))
             and (not self.status or (activity.status or UNFINISHED) in {UNFINISHED, self.status})
-            and (self.after is None or position(activity) < self.after)
+            and (self.after is None or self.position(activity) < self.after)
             and (self.until is None or start_of(activity) <= self.until)
         )
 
     def admits_life(self, life: Life) -> bool:
         is_recent = self.since is None or life.state == RUNNING or life.last_sign >= self.since
         return is_recent and (not self.status or life.state in STATUSES[self.status])
+
+    def _has_parts(self, activity: Vertex) -> bool:
+        # A run with no label is listed by its id.
+        values = {term.LABEL: (activity.id,), **activity.attributes}
+        return all(
+            any(part.casefold() in value_text(value).casefold() for value in values.get(name, ()))
+            for name, part in self.texts.items()
+        )
 
 
 @dataclass
@@ -116,23 +138,23 @@ class Run:
         return f"{self.lines:,} ({worst})".removesuffix(" ()")
 
 
-def position(activity: Vertex) -> tuple[int, str]:
-    """Return the key by which runs are sorted and paged."""
-    return activity.last_seen or 0, activity.id
-
-
-def runs(database: Database, where: RunFilter, limit: int = 0) -> list[Run]:
-    """Return the runs that match the filter, the most recently seen first."""
+def runs(
+    database: Database, where: RunFilter, limit: int = 0
+) -> tuple[list[Run], tuple[int, str] | None]:
+    """Return the runs that match the filter, and the position of the last if more follow it."""
+    wanted = limit + 1 if limit else 0
     chosen: list[Vertex] = []
-    for candidates in _growing_candidates(database.graph, where, limit):
-        admitted = sorted(filter(where.admits, candidates), key=position, reverse=True)
+    for candidates in _growing_candidates(database.graph, where, wanted):
+        admitted = sorted(filter(where.admits, candidates), key=where.position, reverse=True)
         is_sure = not where.status and where.since is None
-        admitted = admitted[: limit or None] if is_sure else admitted
+        admitted = admitted[: wanted or None] if is_sure else admitted
         lives = lives_of(database, admitted)
         chosen = [each for each in admitted if where.admits_life(_life(each, lives))]
-        if limit and len(chosen) >= limit:
+        if limit and len(chosen) > limit:
             break
-    return _described(database, chosen[: limit or None], lives)
+    page = chosen[: limit or None]
+    last = where.position(page[-1]) if len(page) < len(chosen) else None
+    return _described(database, page, lives), last
 
 
 def _life(activity: Vertex, lives: dict[str, Life]) -> Life:
@@ -177,7 +199,7 @@ def _described(database: Database, activities: list[Vertex], lives: dict[str, Li
             failure_of(activity) or None,
             Time(start),
             None if end is None else Time(end),
-            Time(last_sign if id in lives else position(activity)[0]),
+            Time(last_sign if id in lives else activity.last_seen or 0),
             None if took is None else took / SECOND,
             parents.get(activity.text(term.PARENT) or ""),
             _progress(progress[id][0]) if id in progress else None,

@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from curator.analysis.reply import Reply, Row
+from curator.analysis.reply_fields import Internal
 from curator.analysis.runs.activities import Run, RunFilter, Status, runs
 from curator.analysis.trust.producers import ProducerStatus, State, producers
 from curator.queries.context import Context
@@ -35,6 +36,11 @@ class RunsRequest(Request[RunsReply], Between, Paged):
     host: str | None = None
     status: Status | None = None
     under: Annotated[str, Meta(description="This activity, and those nested in it.")] | None = None
+    partial: Annotated[
+        bool, Meta(description="`name`, `service` and `host` match any part, in any letter case.")
+    ] = False
+    # With `under`, list the earliest started first.
+    as_timeline: Internal[bool] = False
 
     def answer(self, context: Context) -> RunsReply:
         since, until = context.window()
@@ -42,17 +48,16 @@ class RunsRequest(Request[RunsReply], Between, Paged):
             name=self.name,
             service=self.service,
             host=self.host,
+            partial=self.partial,
             status=self.status,
             since=since,
             until=until,
             under=context.resolve([self.under], at=None).ids[0] if self.under else None,
+            as_timeline=self.as_timeline and bool(self.under),
             after=self.position(tuple[int, str]),
         )
-        found = runs(context.database, where, self.page_size + 1 if self.page_size else 0)
-        page = found[: self.page_size]
-        if len(page) == len(found):
-            return RunsReply(page, None)
-        return RunsReply(page, cursor_at([int(page[-1].last_seen), page[-1].id]))
+        page, last = runs(context.database, where, self.page_size or 0)
+        return RunsReply(page, cursor_at(last) if last else None)
 
 
 @dataclass
