@@ -14,6 +14,7 @@ from curator.model.errors import BadRequest
 from curator.model.prov.vertices import Vertex
 from curator.queries.log_pages import event_pages
 from curator.queries.questions import lineage
+from curator.queries.questions.checks import DismissRequest, FindingsReply, FindingsRequest
 from curator.queries.questions.diff import DiffRequest
 from curator.queries.questions.impact import ImpactRequest
 from curator.queries.questions.logs import EventsReply, EventsRequest
@@ -108,11 +109,13 @@ class Client:
         until: When = None,
         under: Name | None = None,
         limit: int = 0,
+        partial: bool = False,
     ) -> RunsReply:
         """Return activities, the one last seen first."""
         wanted = {"name": name, "service": service, "host": host, "status": status, "under": under}
+        size = _checked_limit(limit) or None
         return self._ask(
-            RunsRequest, since=since, until=until, page_size=_checked_limit(limit) or None, **wanted
+            RunsRequest, since=since, until=until, partial=partial, page_size=size, **wanted
         )
 
     def logs(
@@ -145,6 +148,14 @@ class Client:
             first.events += page.events
             first.labels |= page.labels
         return replace(first, next=later[-1].next) if later else first
+
+    def findings(self, state: str | None = None, *, limit: int = 0) -> FindingsReply:
+        """Return what a server's rules have found: by default, all that is open or late."""
+        return self._ask(FindingsRequest, state=state, page_size=_checked_limit(limit) or None)
+
+    def dismiss(self, *ids: str, undo: bool = False) -> None:
+        """Dismiss the findings that have these ids, or take that back."""
+        self._ask(DismissRequest, id=ids, undo=undo)
 
     def close(self) -> None:
         self._service.close()

@@ -45,6 +45,7 @@ ROUTES: dict[str, type[Request[Any]]] = {
 }
 # These have a route of another form, or serve only the command line and the explorer.
 _OTHERS: list[type[Request[Any]]] = [
+    checks.DismissRequest,
     export.ExportRequest,
     vertices.ShowRequest,
     vertices.EdgeRequest,

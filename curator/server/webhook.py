@@ -9,7 +9,8 @@ from typing import Any
 
 import msgspec
 
-from curator.analysis.checks.findings import NOTICE, OPEN, as_violations, read_findings
+from curator.analysis.checks.findings import NOTICE, OPEN, key_as
+from curator.analysis.checks.reported import as_violations, read_reported
 from curator.model.errors import CuratorError
 from curator.model.times import SECOND, now
 from curator.queries.public_json import to_json
@@ -51,7 +52,7 @@ class Webhook:
         logs = self._database.logs
         if not (due := logs.due_states(NOTICE, now(), 1)):
             return False
-        key, open_key = due[0], OPEN + due[0].removeprefix(NOTICE)
+        key = due[0]
         tries = logs.states(due).get(key)
         if (
             tries is None
@@ -60,13 +61,12 @@ class Webhook:
         ):
             return True
         failure = None
-        if finding := read_findings(logs, [open_key]).get(open_key):
-            [violation] = as_violations(self._database, [finding])
+        if reported := read_reported(logs, [key_as(OPEN, key)]):
+            [violation] = as_violations(self._database, reported)
             body = to_json(violation, self._explorer)
             # Chat tools show `text`, and read <...> in it as a mention or a link.
             said = f"{violation.rule}: {violation.item.label} {violation.summary}"
             body["text"] = f"{escape(said, quote=False)}\n{body['link']}"
-            body["id"] = f"{key.rpartition(':')[2][:20]}-{key.split(':')[1]}-{finding.opened}"
             failure = self._post(body)
         if failure:
             log.warning("The webhook did not take a finding: %s. It will be sent again.", failure)

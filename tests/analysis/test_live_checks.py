@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from curator.analysis.checks import findings
 from curator.analysis.checks.live import LiveChecks, OtherRules
+from curator.analysis.checks.reported import all_reported
 from curator.analysis.checks.rules import read_rules
 from curator.store import connect
 from tests.analysis.pipelines import generate
@@ -40,7 +40,7 @@ def arrive(db, *lines):
 
 
 def items(db, resolved=False):
-    return sorted(finding.item for finding in findings.newest_first(db.logs, resolved))
+    return sorted(each.finding.item for each in all_reported(db.logs, resolved))
 
 
 @pytest.mark.slow
@@ -72,11 +72,11 @@ def test_changed_rules_begin_again_and_a_finding_waits_for_late_records(db):
     old = started(db)
     arrive(db, derivation("mid", "in"))
     run(old)
-    [before] = findings.newest_first(db.logs, False)
+    [(_, before, _)] = all_reported(db.logs)
     run(started(db, RULES + 'within = "0s"'))
     with pytest.raises(OtherRules):
         old.work()
-    [after] = findings.newest_first(db.logs, False)
+    [(_, after, _)] = all_reported(db.logs)
     assert (after.opened, "within" in after.fault.summary) == (before.opened, True)
     run(started(db, RULES.replace("published", "renamed").replace("0s", "1h")))
     assert (items(db), len(db.logs.state_keys("waiting"))) == ([], 1)

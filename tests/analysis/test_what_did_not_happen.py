@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from curator.analysis.checks import findings
+from curator.analysis.checks.reported import all_reported
 from curator.model.times import DAY, HOUR, now
 from tests.analysis.days import run_days
 from tests.analysis.test_live_checks import run, started
@@ -20,7 +20,7 @@ def load(db, hours_ago, run_id, table):
 
 
 def summaries(db, resolved=False):
-    return [each.fault.summary for each in findings.newest_first(db.logs, resolved)]
+    return [each.finding.fault.summary for each in all_reported(db.logs, resolved)]
 
 
 @pytest.mark.parametrize(
@@ -81,6 +81,6 @@ def test_an_unusual_output_is_a_violation_and_a_deploy_is_news_once(db, cli):
 def test_a_server_tells_only_of_new_outputs(db):
     outputs = run_days(db, "sales", [""] * 9 + ["parity", "", "", "short export"])
     run(started(db, RULE.format("*/revenue-*", "nothing_unusual = true")))
-    [finding] = findings.newest_first(db.logs, False)
+    [(_, finding, _)] = all_reported(db.logs)
     assert (finding.item, len(db.logs.state_keys("notice"))) == (outputs[-1], 1)
     assert finding.fault.summary.startswith("is unusual: extract made orders-")

@@ -17,6 +17,7 @@ from curator.analysis.impact import Impact
 from curator.analysis.why.answer import Why
 from curator.cli.app import make_app
 from curator.model.patterns.counting import Pattern
+from curator.queries.questions.checks import FindingsReply
 from curator.queries.questions.lineage import LineageReply
 from curator.queries.questions.logs import EventsReply
 from curator.queries.questions.runs import RunsReply
@@ -26,7 +27,7 @@ from curator.store.cursors import Cursor, Page
 from tests.support import ROOT
 
 _MEMBERS = re.compile(r"(?m)^\| `([A-Z]\w+)` \| [^|]+ \| (.+) \|$")
-_REPLIES = Why, Diff, Impact, LineageReply, RunsReply, EventsReply
+_REPLIES = Why, Diff, Impact, LineageReply, RunsReply, FindingsReply, EventsReply
 _MADE_BY_CURATOR = "Step", "Client", "Database", "Event", "PackedGraph", "LogFilter"
 _VIEWS = """
 SELECT view.name, each.name FROM sqlite_master view, pragma_table_info(view.name) each

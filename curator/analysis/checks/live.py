@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from curator.analysis.checks.findings import (
+    DISMISSED,
     NOTICE,
     OPEN,
     RESOLVED,
@@ -77,7 +78,8 @@ class LiveChecks:
         Open findings stay open, unless their rule has gone.
         """
         ours = {rule_key(rule.name) for rule in self._rules.rules}
-        keys = [key for kind in (WAITING, OPEN, NOTICE) for key in self._logs.state_keys(kind)]
+        kinds = WAITING, OPEN, NOTICE, DISMISSED
+        keys = [key for kind in kinds for key in self._logs.state_keys(kind)]
         restarted = [
             state for rule in self._rules.rules for state in restart(Judge(self._database, rule))
         ]

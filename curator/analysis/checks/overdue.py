@@ -20,7 +20,7 @@ def restart(judge: Judge) -> Iterator[State]:
     keys = _own(judge, logs.state_keys(findings.OPEN))
     for key, opened in findings.read_findings(logs, keys).items():
         if opened.last is not None:
-            yield State(findings.WAITING + key.removeprefix(findings.OPEN), opened, now())
+            yield State(findings.key_as(findings.WAITING, key), opened, now())
     if (every := judge.rule.every) is not None:
         finding = findings.StoredFinding(judge.rule.name, str(judge.is_item), last=now())
         yield State(_key(judge, None), finding, now() + every)
@@ -78,4 +78,4 @@ def _key(judge: Judge, name: str | None) -> str:
 
 
 def _open_key(waiting_key: str) -> str:
-    return findings.OPEN + waiting_key.removeprefix(findings.WAITING)
+    return findings.key_as(findings.OPEN, waiting_key)

@@ -55,14 +55,21 @@ class Shapes(Reply):
 
     @property
     def headline(self) -> str:
+        if not self.items:
+            return "No item went through a step, so there is nothing to compare."
         rare = [shape for shape in self.shapes if shape.rare]
         found = f"{counted(self.items, 'item')} in {counted(len(self.shapes), 'shape')}."
         strays = counted(sum(shape.count for shape in rare), "item")
         return f"{found} {strays} went a rare way." if rare else f"{found} None is rare."
 
 
-def shapes(database: Database, since: int | None = None, until: int | None = None) -> Shapes:
-    """Group the items by shape, and mark the rare shapes. This loads the whole graph."""
+def shapes(
+    database: Database, since: int | None = None, until: int | None = None, like: str | None = None
+) -> Shapes:
+    """Group the items by shape, and mark the rare shapes. This loads the whole graph.
+
+    The shape of the item whose id is `like` lists all its items, even if it is common.
+    """
     whole = database.graph.load()
     graph = Graph()
     graph.vertices = whole.vertices
@@ -81,16 +88,17 @@ def shapes(database: Database, since: int | None = None, until: int | None = Non
         likeness = {
             at: _likeness(shape, other) for at, other in common.items() if found[at].count >= needed
         }
-        like = max(filter(likeness.get, likeness), key=likeness.__getitem__, default=None)
+        nearest = max(filter(likeness.get, likeness), key=likeness.__getitem__, default=None)
         steps, link = _in_order(shape), link_of(id=items[0].id, dir="both")
-        if like is None:
+        if nearest is None:
             common[len(found)] = shape
-            found.append(Shape(steps, len(items), False, [], None, items[:1], [], link))
+            listed = items if any(item.id == like for item in items) else items[:1]
+            found.append(Shape(steps, len(items), False, [], None, listed, [], link))
         else:
             after = descendants(links, [item.id for item in items], Bounds(depth=MOST_HOPS))
             gaps = gaps_near(database.logs, after)
-            differences = _differences(shape, common[like])
-            found.append(Shape(steps, len(items), True, differences, like, items, gaps, link))
+            differences = _differences(shape, common[nearest])
+            found.append(Shape(steps, len(items), True, differences, nearest, items, gaps, link))
     return Shapes(len(common) == len(found), sum(map(len, groups.values())), found)
 
 

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from curator.analysis.checks.findings import NOTICE, OPEN, RESOLVED, WAITING, StoredFinding
+from curator.analysis.checks.findings import (
+    DISMISSED,
+    NOTICE,
+    OPEN,
+    RESOLVED,
+    WAITING,
+    StoredFinding,
+    key_as,
+)
 from curator.analysis.checks.verdicts import Fault, Pending, Verdict
 from curator.model.times import DAY
 from curator.store.log_store import State
@@ -31,12 +39,12 @@ class Stages(NamedTuple):
         """Yield the changes of state that this verdict calls for."""
 
         def state(kind: str, value: object, due: int | None = None) -> State:
-            return State(kind + seen.waiting_key.removeprefix(WAITING), value, due)
+            return State(key_as(kind, seen.waiting_key), value, due)
 
         time, waiting, opened = self.time, seen.waiting, seen.opened
         if not isinstance(verdict, Fault):
             if opened:
-                yield from (state(OPEN, None), state(NOTICE, None))
+                yield from (state(OPEN, None), state(NOTICE, None), state(DISMISSED, None))
                 yield state(RESOLVED, replace(opened, resolved=time), time + _RESOLVED_ARE_KEPT)
             if isinstance(verdict, Pending):
                 yield state(WAITING, new, verdict.deadline + self.settle)

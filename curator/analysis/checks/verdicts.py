@@ -17,6 +17,8 @@ from curator.model.prov.vertices import Vertex
 from curator.model.text.jsontext import storable_text
 from curator.store import Database
 
+# The kind of fault of an item that met its rule in all but time.
+LATE = "late"
 _FINDINGS_READ = 10
 
 
@@ -76,11 +78,13 @@ class _Evaluation:
             verdict = self._arrival(item, visits, steps)
         else:
             verdict = self._attributes(item)
-        if verdict is None and rule.function:
-            verdict = self._by_function(rule.function, item, visits, steps)
-        if verdict is None and rule.nothing_unusual:
-            verdict = self._by_why(item)
-        return verdict
+        if verdict and not _is_late(verdict):
+            return verdict
+        # A late item needs no more attention, so lateness must not hide another fault.
+        fault = self._by_function(rule.function, item, visits, steps) if rule.function else None
+        if not fault and rule.nothing_unusual:
+            fault = self._by_why(item)
+        return fault or verdict
 
     def _arrival(self, item: Vertex, visits: dict[str, Visit], steps: list[Vertex]) -> Verdict:
         """Judge whether the item reached its goal by the expected steps, and in time."""
@@ -102,7 +106,10 @@ class _Evaluation:
         is_going = not faults or any(status_of(step) == "unfinished" for step in steps)
         if rule.within is not None and is_going and self._time <= began + rule.within:
             return Pending(began + rule.within)
-        return faults[0] if faults else self._stop(item, visits, steps)
+        if not faults:
+            return self._stop(item, visits, steps)
+        # One right route is enough, even if it was a slow one.
+        return next(filter(_is_late, faults), faults[0])
 
     def _fault_at(self, item: Vertex, end: Visit, began: int) -> Fault | None:
         rule, vertex = self._rule, self._lineage.vertices[end.id]
@@ -120,7 +127,7 @@ class _Evaluation:
         if rule.within is not None and (took := self._time_reached(end) - began) > rule.within:
             summary = f"reached {short_label(vertex)} after {length_of_time(took)}"
             summary += f", not within {length_of_time(rule.within)}"
-            return Fault("late", summary, self._slowest(on_way, began))
+            return Fault(LATE, summary, self._slowest(on_way, began))
         return None
 
     def _stop(self, item: Vertex, visits: dict[str, Visit], steps: list[Vertex]) -> Fault:
@@ -207,6 +214,10 @@ class _Evaluation:
             return seen
         steps = (self._journeys.steps[visit.id] for visit in self._steps_back(end))
         return next(filter(None, map(end_of, steps)), seen)
+
+
+def _is_late(verdict: Verdict) -> bool:
+    return isinstance(verdict, Fault) and verdict.kind == LATE
 
 
 def _furthest(steps: list[Vertex], visits: dict[str, Visit]) -> Vertex:

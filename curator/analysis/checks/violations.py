@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from curator.analysis.checks.due_times import latest_by_name, never_seen, verdict_on
 from curator.analysis.checks.rules import Rules
-from curator.analysis.checks.verdicts import Fault, Judge, Pending
+from curator.analysis.checks.verdicts import LATE, Fault, Judge, Pending
 from curator.analysis.descriptions import counted
 from curator.analysis.explorer_links import link_of
 from curator.analysis.lineage.walk import Bounds, descendants, links_of
-from curator.analysis.reply import Reply
+from curator.analysis.reply import Reply, Row, row_time
 from curator.analysis.reply_fields import Link, Time
 from curator.analysis.runs.steps import last_lines
 from curator.analysis.trust.gaps import Gap, all_gaps, gaps_near
@@ -19,6 +19,10 @@ from curator.model.times import now
 from curator.store import Database
 
 ITEMS_AT_ONCE = 2000
+MATCHING_ADVICE = (
+    "`curator show` gives an item's attributes. "
+    "A file's label is its whole path, so begin its pattern with */."
+)
 _LAST_LINES = 3
 _NEAR = 1000
 
@@ -35,9 +39,18 @@ class Violation:
     # Lost lines, which may be the only thing that is wrong.
     gaps: list[Gap]
     link: Link
-    # When a server reported it, and when it found that it no longer holds.
+    # The rest is set only for a server's finding. The state is open, late, dismissed or resolved.
+    id: str | None = None
+    state: str | None = None
+    # When it was reported, when it was found to hold no longer, and when somebody dismissed it.
     opened: Time | None = None
     resolved: Time | None = None
+    dismissed: Time | None = None
+
+    def to_row(self) -> Row:
+        plain = {name: getattr(self, name) for name in ("id", "state", "rule", "kind", "summary")}
+        item = {"item": self.item.id, "label": self.item.label}
+        return plain | item | {"opened": row_time(self.opened)}
 
 
 @dataclass
@@ -47,12 +60,16 @@ class Tally:
     violations: int = 0
     # The items that still have time to meet the rule.
     pending: int = 0
+    # How many of the violations are items that did arrive, but late.
+    late: int = 0
 
     def __str__(self) -> str:
         if not (self.items or self.violations):
             return "no item matches its `each`"
         waiting = f", {self.pending:,} still in time" if self.pending else ""
-        return f"{counted(self.items, 'item')}, {counted(self.violations, 'violation')}{waiting}"
+        late = f" ({self.late:,} late)" if self.late else ""
+        violations = counted(self.violations, "violation")
+        return f"{counted(self.items, 'item')}, {violations}{late}{waiting}"
 
 
 @dataclass
@@ -84,6 +101,7 @@ def check(
                 tally.pending += isinstance(verdict, Pending)
                 if isinstance(verdict, Fault):
                     tally.violations += 1
+                    tally.late += verdict.kind == LATE
                     faults.append((rule.name, item.id, verdict))
         for id, fault in _overdue(judge, matching, min(until or time, time)):
             tally.violations += 1

@@ -6,19 +6,24 @@ from typing import Annotated
 
 import typer
 
+from curator.analysis.checks.reported import FindingState
 from curator.analysis.checks.rules import rules_text
 from curator.analysis.checks.shapes import Shapes
-from curator.analysis.checks.violations import Violation
+from curator.analysis.checks.violations import MATCHING_ADVICE, Violation
 from curator.analysis.descriptions import counted
 from curator.analysis.trust.gaps import incompleteness
 from curator.cli.options import Shown, Since, Until, settings, shown_limit
 from curator.cli.output.answer_display import AnswerDisplay, say_more
 from curator.cli.output.terminal import paint, say
 from curator.cli.session import QuerySession
-from curator.queries.questions.checks import CheckRequest, FindingsRequest, ShapesRequest
+from curator.queries.questions.checks import (
+    CheckRequest,
+    DismissRequest,
+    FindingsRequest,
+    ShapesRequest,
+)
 
 _ITEMS_SHOWN = 5
-_PATHS = "A file's label is its whole path, so begin its pattern with */."
 
 
 def check(
@@ -33,8 +38,17 @@ def check(
         bool, typer.Option("--shapes", help="With no rules: find the items that went a rare way.")
     ] = False,
     kept: Annotated[
-        bool, typer.Option("--findings", help="List what `curator serve` has found and is open.")
+        bool,
+        typer.Option("--findings", help="List the rules of `curator serve`, and what they found."),
     ] = False,
+    state: Annotated[
+        FindingState | None,
+        typer.Option(help="List only these findings. By default open and late."),
+    ] = None,
+    dismiss: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Dismiss a finding. Can be repeated.")
+    ] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="With --dismiss: take it back.")] = False,
     since: Since = None,
     until: Until = None,
     limit: Shown = None,
@@ -43,15 +57,21 @@ def check(
 
     --since and --until keep to the items that were first seen between those times.
     """
-    if sum(map(bool, (path, shapes, kept))) > 1:
-        raise typer.BadParameter("Give only one of RULES, --shapes and --findings.")
-    if kept and (since or until):
-        raise typer.BadParameter("--findings lists all that are open. It takes no times.")
+    kept = kept or bool(state)
+    if sum(map(bool, (path, shapes, kept, dismiss))) > 1:
+        raise typer.BadParameter("Give only one of RULES, --shapes, --findings and --dismiss.")
+    if (kept or dismiss) and (since or until):
+        raise typer.BadParameter("--findings and --dismiss take no times.")
+    if undo and not dismiss:
+        raise typer.BadParameter("--undo needs --dismiss ID.")
+    if dismiss:
+        _dismiss(session, DismissRequest(id=dismiss, undo=undo))
+        return
     limit = shown_limit(limit, session.as_json)
     if shapes:
         is_ok = _shapes(session, ShapesRequest(since=since, until=until), limit)
     elif kept:
-        is_ok = _findings(session, FindingsRequest(page_size=limit or None))
+        is_ok = _findings(session, FindingsRequest(state=state, page_size=limit or None))
     elif (path := path or settings().rules_path) or session.is_remote:
         rules = (str(path), rules_text(path)) if path else None
         is_ok = _check(session, CheckRequest(rules=rules, since=since, until=until, limit=limit))
@@ -70,7 +90,7 @@ def _check(session: QuerySession, request: CheckRequest) -> bool:
     for tally in answer.rules:
         line = f"{tally.rule}: {tally}."
         if not (tally.items or tally.violations):
-            say(f"{line} `curator show` gives an item's attributes. {_PATHS}", "yellow")
+            say(f"{line} {MATCHING_ADVICE}", "yellow")
         elif not session.as_json:
             print(paint(line, "red" if tally.violations else "green"))
     return answer.ok
@@ -78,12 +98,28 @@ def _check(session: QuerySession, request: CheckRequest) -> bool:
 
 def _findings(session: QuerySession, request: FindingsRequest) -> bool:
     answer = session.ask(request)
+    checks = answer.checks
     if session.as_json:
-        session.print_cited({"ok": not answer.total, "violations": answer.findings})
+        session.print_cited(
+            {"ok": not checks.open, "violations": answer.findings, "checks": checks}
+        )
     else:
-        _print_violations(session.display(answer), answer.findings, answer.total)
-        print(f"{counted(answer.total, 'open finding')}.")
-    return not answer.total
+        open_first = sorted(answer.findings, key=lambda each: each.state != "open")
+        _print_violations(session.display(answer), open_first, answer.total)
+        for rule in checks.rules:
+            print(paint(f"{rule.rule}: {rule}.", "red" if rule.open else None))
+        print(checks.headline)
+    for caveat in checks.caveats:
+        say(caveat, "yellow")
+    return not checks.open
+
+
+def _dismiss(session: QuerySession, request: DismissRequest) -> None:
+    answer = session.ask(request)
+    if session.as_json:
+        session.print_cited(answer)
+    else:
+        _print_violations(session.display(answer), answer.findings, len(answer.findings))
 
 
 def _shapes(session: QuerySession, request: ShapesRequest, limit: int) -> bool:
@@ -94,19 +130,22 @@ def _shapes(session: QuerySession, request: ShapesRequest, limit: int) -> bool:
 
 def _print_violations(display: AnswerDisplay, shown: list[Violation], total: int) -> None:
     for each in shown:
-        print(f"{display.vertex(each.item)}\n  {paint(f'{each.rule}: {each.summary}', 'red')}")
+        style = "red" if each.state in (None, "open") else "yellow"
+        print(f"{display.vertex(each.item)}\n  {paint(f'{each.rule}: {each.summary}', style)}")
         if each.step:
             print(f"  at {display.vertex(each.step)}")
         for event in each.events:
             print(f"    {display.cited(event)}")
         for warning in incompleteness(each.gaps):
             print(f"  {paint(warning, 'yellow')}")
+        if each.id:
+            print(paint(f"  {each.state} finding {each.id}", "dim"))
         print()
     say_more(total - len(shown))
 
 
 def _print_shapes(display: AnswerDisplay, answer: Shapes, limit: int) -> None:
-    print(paint(answer.headline, "green" if answer.ok else None))
+    print(paint(answer.headline, "green" if answer.ok and answer.items else None))
     for shape in answer.shapes[: limit or None]:
         kind = paint("rare", "yellow") if shape.rare else paint("common", "dim")
         print(f"\n{kind}, {counted(shape.count, 'item')}: {paint(' → '.join(shape.steps))}")

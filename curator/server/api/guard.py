@@ -18,8 +18,9 @@ from curator.server_connection import VERSION, VERSION_HEADER
 from curator.tokens import READ_TOKEN, WRITE_TOKEN
 
 _SAFE_METHODS = ("GET", "HEAD")
-# These take the read token, whatever the method: a reader's cursors, and a remote command's query.
-_READS = "/api/v1/cursors/", f"{QUERY_ROUTE}/"
+# These take the read token, whatever the method: a reader's cursors and dismissals, and a remote
+# command's query. Every sender has the write token, and must not be able to silence a finding.
+_READS = "/api/v1/cursors/", "/api/v1/findings/", f"{QUERY_ROUTE}/"
 
 # These paths serve no data from the store.
 _is_public = re.compile(r"/|/ui|/api/v1/(?:openapi\.json|docs(?:/static/[\w.-]+)?)").fullmatch
@@ -62,7 +63,7 @@ class Guard:
         if _is_public(path):
             return
         name, token = READ_TOKEN, self._credentials.read_token
-        if path.startswith(f"{EXPLORER}/"):  # The explorer only reads, and has its own sign-in.
+        if path.startswith(f"{EXPLORER}/"):  # The explorer has its own sign-in.
             if token:
                 return
         elif is_write and not path.startswith(_READS):

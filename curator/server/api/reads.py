@@ -12,6 +12,7 @@ from curator.model.prov.vertices import Vertex
 from curator.queries.catalog import ROUTES
 from curator.queries.public_json import to_json
 from curator.queries.questions import cursors
+from curator.queries.questions.checks import DismissRequest
 from curator.queries.questions.export import ExportRequest
 from curator.queries.questions.logs import MAX_ID, EventRequest
 from curator.queries.questions.vertices import ShowRequest
@@ -22,7 +23,9 @@ from curator.server.api.replies import json_reply
 from curator.server.api.schemas import Parameters, failures, parameters_model, schema_of
 from curator.server.api.state import ServerState, State
 
-NOT_FOUND = failures({404: "No vertex, event or cursor has that name, or it is ambiguous."})
+NOT_FOUND = failures(
+    {404: "No vertex, event, finding or cursor has that name, or it is ambiguous."}
+)
 
 router = APIRouter(tags=["Ask"], responses=NOT_FOUND)
 
@@ -68,6 +71,7 @@ def _add_route(method: str, path: str, name: str, kind: Any) -> None:
 
 for _path, _kind in ROUTES.items():
     _add_route("GET", _path, _path.replace("/", "_"), _kind)
+_add_route("POST", "findings/dismiss", "dismiss_findings", DismissRequest)
 _add_route("PUT", "cursors/{name}", "open_cursor", cursors.OpenCursorRequest)
 _add_route("GET", "cursors/{name}/events", "read_cursor", cursors.ReadCursorRequest)
 _add_route("POST", "cursors/{name}/commit", "commit_cursor", cursors.CommitCursorRequest)

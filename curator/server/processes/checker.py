@@ -8,10 +8,16 @@ from pathlib import Path
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from curator.analysis.checks.findings import NOTICE, count_open
+from curator.analysis.checks.findings import NOTICE
 from curator.analysis.checks.live import lag
+from curator.analysis.checks.reported import FindingState, all_reported, count_by_rule
 from curator.analysis.checks.rules import Rules
 from curator.store import LogStore, StoreError
+
+_GAUGES: dict[FindingState, tuple[str, str]] = {
+    "open": ("curator_findings", "Open findings."),
+    "late": ("curator_findings_late", "Findings whose item arrived, but late."),
+}
 
 
 @dataclass(frozen=True)
@@ -28,10 +34,12 @@ class CheckMetrics(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         with suppress(StoreError):
-            findings = GaugeMetricFamily("curator_findings", "Open findings.", labels=["rule"])
-            for rule, count in count_open(self._logs, self._names).items():
-                findings.add_metric([rule], count)
-            yield findings
+            counts = count_by_rule(all_reported(self._logs))
+            for state, (name, meaning) in _GAUGES.items():
+                findings = GaugeMetricFamily(name, meaning, labels=["rule"])
+                for rule in self._names:
+                    findings.add_metric([rule], counts[rule, state])
+                yield findings
             yield GaugeMetricFamily(
                 "curator_check_lag_events", "Events not yet checked.", lag(self._logs)
             )

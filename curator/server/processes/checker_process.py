@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from functools import cache
 
+from curator.analysis.checks.census import CensusTaker
 from curator.analysis.checks.live import LiveChecks
 from curator.analysis.checks.rules import read_rules
 from curator.server.processes.background import Work, serve_parent, start_repeating
@@ -19,9 +20,13 @@ def _check(setup: Setup, checks: Checks, explorer: str) -> Work:
     def live() -> LiveChecks:
         with ExitStack() as closing:
             database = closing.enter_context(connect(setup.db, setup.graph))
-            made = LiveChecks(database, read_rules(checks.path), bool(checks.webhook))
+            rules = read_rules(checks.path)
+            census = CensusTaker(database, rules)
+            census.adopt()
+            made = LiveChecks(database, rules, bool(checks.webhook))
             made.adopt()
             closing.pop_all()
+        start_repeating("checks", census.work)
         if checks.webhook:
             start_repeating("checks", Webhook(database, checks.webhook, explorer).work)
         return made
