@@ -17,6 +17,7 @@ from curator.queries.service import LocalService
 from curator_viz.address import Address
 from curator_viz.answers.pages import PAGES
 from curator_viz.explorer import Explorer
+from tests.support import eventually
 
 BAD, GOOD, INPUT = "tucson/report.pdf", "lisbon/report.pdf", "inbox/tucson.csv"
 EXPLORER = "https://curator.example/ui/"
@@ -77,6 +78,13 @@ QUESTIONS = [
         lambda c: c.runs("render"),
         ("view=runs&name=render", "publisher"),
     ),
+    Question(
+        "runs REND --partial",
+        "runs?name=REND&partial=true",
+        "runs",
+        lambda c: c.runs("REND", partial=True),
+        ("view=runs&name=REND", "publisher"),
+    ),
     Question("producers", "producers", "producers", page=("view=producers", "analyser")),
     Question("stats", "stats"),
     Question(f"show {BAD}", f"vertex?id={BAD}"),
@@ -118,7 +126,7 @@ def shared_keys(printed, replied):
 def page_text(db, address):
     explorer, here = Explorer(LocalService(StoreSetup(db))), Address.read(address)
     parts = PAGES[here.get("view")](explorer, here, explorer.describer())
-    return json.dumps(parts, default=lambda part: part.to_plotly_json(), ensure_ascii=False)
+    return json.dumps([*parts], default=lambda part: part.to_plotly_json(), ensure_ascii=False)
 
 
 def steady(text):
@@ -129,6 +137,9 @@ def steady(text):
 
 def test_every_question_through_every_front_end(demo, db, cli):
     assert {each.route.partition("?")[0] for each in QUESTIONS} >= ROUTES.keys() - {"cursors"}
+    eventually(
+        lambda: (checks := demo.get("findings")["checks"])["counted"] and not checks["caveats"]
+    )
     for question in QUESTIONS:
         words, status = question.command.split(), question.status
         for form in ([], ["--json"]):

@@ -12,6 +12,7 @@ from curator.queries.service import LocalService
 from curator.queries.sessions import EndedSessions
 from curator.store.database import Database
 from curator_viz.callbacks import add_callbacks
+from curator_viz.dismissals import dismissal_routes
 from curator_viz.explorer import Explorer
 from curator_viz.logs.routes import log_routes
 from curator_viz.routes import answer_routes
@@ -67,6 +68,7 @@ def explorer_app(store: StoreSetup, prefix: str, token: str | None) -> Flask:
     add_callbacks(app, explorer)
     server.register_blueprint(log_routes(explorer))
     server.register_blueprint(answer_routes(explorer))
+    server.register_blueprint(dismissal_routes(explorer))
     policy = _POLICY.format(hashes=" ".join(app.csp_hashes()))
 
     @server.after_request

@@ -13,60 +13,72 @@ from curator.model.times import SECOND
 from curator.queries.questions.runs import ProducersRequest, RunsRequest
 from curator_viz.address import Address
 from curator_viz.answers import parts
-from curator_viz.answers.parts import LISTED, card, state_badge, title
+from curator_viz.answers.listing import PAGE_SIZE, cursor, filter_form, first_page, fitted, pager
+from curator_viz.answers.parts import card, state_badge, title
 from curator_viz.explorer import Explorer
-from curator_viz.widgets import cut, faint, link, table
+from curator_viz.widgets import faint, link, table
 
-_RUNS = 100
 _FILTERS = "name", "service", "host", "status", "since", "until", "under"
+_HINTS = {"name": "", "service": "", "host": "", "since": "2h, or a date", "until": ""}
 _DEEPEST_INDENT = 8
 
 
-def runs_page(explorer: Explorer, here: Address, words: Describer) -> list[Any]:
-    texts: dict[str, Any] = {name: here.get(name) for name in _FILTERS}
-    reply = explorer.ask(RunsRequest(**texts, page_size=_RUNS))
-    shown, under = reply.runs, here.get("under")
+def runs_page(explorer: Explorer, here: Address, words: Describer) -> Iterator[Any]:
+    under, first = here.get("under"), first_page(here)
     every = [link("All runs", "button", view="runs")] if under else []
-    statuses = parts.choices(here, "status", "any", STATUSES)
-    heading = [
-        title("Runs inside one" if under else "Runs", *every, statuses),
-        parts.form(here, "Filter", name="", service="", host="", since="2h, or a date", until=""),
-    ]
-    if not shown:
-        return [*heading, faint("No activity matches.")]
+    yield title(
+        "Timeline" if under else "Runs", *every, parts.choices(first, "status", "any", STATUSES)
+    )
+    yield filter_form(here, "Filter", **_HINTS)
+    if any(map(here.get, ("name", "service", "host"))):
+        yield parts.choices(first, "match", "match any part", ["exactly"])
+    texts: dict[str, Any] = {name: here.get(name) for name in _FILTERS}
+    partial = here.choice("match", "partly", "exactly") == "partly"
+    reply = explorer.ask(
+        RunsRequest(
+            **texts, partial=partial, as_timeline=True, page_size=PAGE_SIZE, cursor=cursor(here)
+        )
+    )
+    yield _runs_table(reply.runs, words) if reply.runs else faint("No activity matches.")
+    yield pager(here, reply.next)
+
+
+def _runs_table(shown: list[Run], words: Describer) -> html.Section:
     start = min(run.started for run in shown)
     length = max(max(map(_end, shown)) - start, 1)
 
     def row(run: Run, depth: int) -> list[Any]:
         indent = {"paddingLeft": 14 * min(depth, _DEEPEST_INDENT)}
-        name, parent = html.A(cut(words.name(run.name), 60), href=run.link), None
+        name, parent = fitted(words.name(run.name), run.link), None
         if run.parent and not depth:
-            label = cut(run.parent.label, 30)
-            parent = link(f"in {label}", "faint", view="runs", under=run.parent.id)
+            timeline = Address().changed(view="runs", under=run.parent.id).query
+            parent = fitted(f"in {words.name(run.parent.label)}", timeline, "faint")
         place = {
             "left": f"{(run.started - start) / length:.2%}",
             "width": f"{(_end(run) - run.started) / length:.2%}",
         }
         colour = (run.status or "").split(" ")[-1] if run.status in _COLOURED else ""
         bar = html.Div(className=f"span {colour}", style=place)
+        lines = Address().changed(view="logs", of=run.id, scope="own").query
         return [
-            html.Div([name, parent], className="row", style=indent),
+            html.Div(
+                [name, parent, fitted(str(run.progress or ""), css_class="progress")],
+                className="row",
+                style=indent,
+            ),
             html.Span(state_badge(run.status), title=run.failure),
-            cut(" on ".join(filter(None, (run.service, run.host))), 60),
+            fitted(" on ".join(filter(None, (run.service, run.host)))),
             html.Time(words.time(run.started)[5:19]),
             "" if run.seconds is None else length_of_time(run.seconds * SECOND),
-            cut(str(run.progress or ""), 60),
-            link(run.logged, view="logs", of=run.id, scope="own") if run.lines else "",
+            fitted(run.logged, lines) if run.lines else "",
             html.Div(bar, className="track"),
+            link("History", view="history", id=run.id),
         ]
 
     over = f"Over {length_of_time(length)}"
-    headings = "Name", "Status", "Where", "Started", "Took", "Progress", "Lines", over
-    return [
-        *heading,
-        card(table(headings, (row(*each) for each in _nested(shown))), css_class="runs"),
-        *([faint(f"These are the {_RUNS} last seen. Narrow them above.")] if reply.next else []),
-    ]
+    headings = "Name", "Status", "Where", "Started", "Took", "Lines", over, ""
+    rows = (row(*each) for each in _nested(shown))
+    return card(table(headings, rows), css_class="runs fixed")
 
 
 _COLOURED = ("failed", "presumed dead", "running", "unfinished")
@@ -95,11 +107,12 @@ def _nested(listed: list[Run]) -> Iterator[tuple[Run, int]]:
 
 def producers_page(explorer: Explorer, here: Address, words: Describer) -> list[Any]:
     state: Any = here.get("state")
-    found = explorer.ask(ProducersRequest(state=state)).producers
+    reply = explorer.ask(ProducersRequest(state=state, page_size=PAGE_SIZE, cursor=cursor(here)))
+    runs = Address().changed(view="runs", match="exactly")
     rows = (
         [
-            link(cut(each.service, 60), view="runs", service=each.service) if each.service else "",
-            cut(each.host or "", 60),
+            fitted(each.service or "", runs.changed(service=each.service).query),
+            fitted(each.host or ""),
             each.pid,
             state_badge(each.state),
             *(html.Time(words.time(time)[:19]) for time in (each.first_heard, each.last_heard)),
@@ -109,13 +122,15 @@ def producers_page(explorer: Explorer, here: Address, words: Describer) -> list[
             html.A(f"{each.lines:,}", href=each.link),
             link(f"{each.missing:,}", "badge failed", view="verify") if each.missing else "",
         ]
-        for each in found[:LISTED]
+        for each in reply.producers
     )
     heard = "First heard", "Last heard"
     headings = "Service", "Host", "Process", "State", *heard, "Heartbeat", "Lines", "Missing"
     return [
-        title("Producers", parts.choices(here, "state", "any", STATES)),
-        card(table(headings, rows)) if found else faint("No producer matches."),
-        *parts.rest(len(found), "producers"),
+        title("Producers", parts.choices(first_page(here), "state", "any", STATES)),
+        card(table(headings, rows), css_class="producers fixed")
+        if reply.producers
+        else faint("No producer matches."),
+        pager(here, reply.next),
         faint("One that promised no heartbeat stays live until it closes."),
     ]
