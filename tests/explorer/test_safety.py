@@ -45,11 +45,30 @@ def test_signing_in_keeps_the_link(cli, serve, visit):
         screen.page.get_by_label("Read token").fill(token)
         screen.page.keyboard.press("Enter")
         screen.sees(then)
+        if token == "writing":
+            screen.page.reload()
+            screen.sees("Sign in to Curator")
+            expect(screen.page.get_by_role("alert")).to_have_count(0)
     screen.draws(7)
     assert screen.page.evaluate("document.cookie") == ""
+    first = screen.page.url
+    other = serve("--base-path", "/tools/curator", db="other.db", env={"CURATOR_READ_TOKEN": "two"})
+    # These requests share the browser's cookies.
+    browsing = screen.page.request
+    assert browsing.post(f"{other.url}/tools/curator/ui/sign-in", form={"token": "two"}).ok
+    for each in (server, other):
+        assert browsing.get(f"{each.url}/tools/curator/ui/data/last").status == 200
+    screen.page.goto(first.replace("/ui/", "/ui/sign-in"))
+    screen.sees("names no unit")
     screen.click("Sign out")
     screen.sees("Sign in to Curator")
     assert "reading" not in server.log
+
+
+def sign_in(server):
+    """The name and the value of the session's cookie."""
+    [cookie] = server.http.post("/ui/sign-in", data={"token": "reading"}).cookies.items()
+    return cookie
 
 
 def test_nothing_answers_without_a_session(serve):
@@ -68,25 +87,24 @@ def test_nothing_answers_without_a_session(serve):
         )
         return {reply.status_code for reply in replies}
 
-    assert statuses() == statuses(cookie="curator_session=signed in.a.b") == {401}
+    assert statuses() == {401}
     assert statuses(authorization="Bearer writing") == {401}
     assert statuses(authorization="Bearer reading") == {200}
-    session = server.http.post("/ui/sign-in", data={"token": "reading"}).cookies["curator_session"]
+    name, session = sign_in(server)
     assert statuses() == {200}
+    assert statuses(cookie=f"{name}=signed in.a.b") == {401}
     other = serve(env={"CURATOR_READ_TOKEN": "changed"})
-    cookie = {"cookie": f"curator_session={session}"}
+    [other_name] = other.http.post("/ui/sign-in", data={"token": "changed"}).cookies
+    cookie = {"cookie": f"{name}={session}; {other_name}={session}"}
     assert other.http.get("/ui/data/rows", headers=cookie).status_code == 401
 
 
 def test_signing_out_ends_a_copy_of_the_cookie_on_every_server(serve):
     servers = [serve(env=TOKENS) for _ in range(2)]
-    kept, copied = (
-        each.http.post("/ui/sign-in", data={"token": "reading"}).cookies["curator_session"]
-        for each in servers
-    )
+    kept, copied = map(sign_in, servers)
 
     def statuses(session):
-        cookie = {"cookie": f"curator_session={session}"}
+        cookie = {"cookie": "=".join(session)}
         return {each.http.get("/ui/data/rows", headers=cookie).status_code for each in servers}
 
     assert statuses(copied) == {200}
