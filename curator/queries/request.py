@@ -94,9 +94,13 @@ class Request(ABC, Generic[R]):
         """Return a copy whose times and paths mean the same later, and on another machine."""
         if self.folder is not None:
             return self
+        return replace(self.with_fixed_times(zone), folder=os.getcwd())
+
+    def with_fixed_times(self, zone: tzinfo | None) -> Self:
+        """Return a copy in which a time such as `2h` keeps the meaning that it has now."""
         typed = self._typed(*_TIME_PARAMETERS)
         times = [(f"{name}={text}", self.time(name, zone)) for name, text in typed.items()]
-        return replace(self, folder=os.getcwd(), times=times)  # type: ignore[arg-type]
+        return replace(self, times=times)  # type: ignore[arg-type]
 
     def time(self, parameter: str, zone: tzinfo | None) -> int | None:
         """Return the time that this parameter gives, in microseconds since 1970."""

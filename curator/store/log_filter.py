@@ -6,7 +6,7 @@ from typing import Any
 
 from curator.model.errors import BadInput
 from curator.model.event import LEVEL_NUMBERS, LEVELS, Event, EventKind
-from curator.model.fields import field_text, field_texts
+from curator.model.fields import as_text, field_texts, field_value
 from curator.model.patterns.matching import Form, matches
 
 
@@ -28,7 +28,8 @@ class LogFilter:
     hosts: Collection[str] = ()
     logs: Collection[str] = ()
     origins: Collection[str] = ()
-    fields: Mapping[str, str] = field(default_factory=dict)
+    # Each field must have its value, or one of its values. A list also has each of its items.
+    fields: Mapping[str, str | Collection[str]] = field(default_factory=dict)
     # Microseconds since 1970. Both ends are included.
     since: int | None = None
     until: int | None = None
@@ -40,6 +41,8 @@ class LogFilter:
     provenance: bool = False
     only_provenance: bool = False
     only_rejected: bool = False
+    # A second filter that must hold too, for a condition that this one already uses.
+    also: "LogFilter | None" = None
     # The (time, id) of the previous page's last event. Only later events are read.
     after: tuple[int, int] | None = None
     # Read the log as it was when `last_id()` returned this id.
@@ -58,7 +61,12 @@ class LogFilter:
 
     @property
     def is_by_content(self) -> bool:
-        return bool(self.text or self.fields or self.pattern is not None)
+        return bool(self.text or self.fields or self.also or self.pattern is not None)
+
+    def values_of(self, name: str) -> Collection[str]:
+        """Return the values of which this field must have one."""
+        wanted = self.fields[name]
+        return (wanted,) if isinstance(wanted, str) else wanted
 
     def matches(self, event: Any) -> bool:
         """Return whether the event meets every condition except those on vertices and `as_of`."""
@@ -85,7 +93,9 @@ class LogFilter:
         """Check the conditions that a database cannot decide: text, fields, pattern and `ends`."""
         if (end := self.ends.get(event.activity or "")) is not None and (event.time or 0) > end:
             return False
-        if any(field_text(event.fields, name) != text for name, text in self.fields.items()):
+        if not all(_has_value(event, name, self.values_of(name)) for name in self.fields):
+            return False
+        if self.also and not self.also.matches(event):
             return False
         if self.pattern is not None and (event.kind or not matches(Form.of(event), self.pattern)):
             return False
@@ -93,6 +103,12 @@ class LogFilter:
         return wanted in event.message.lower() or any(
             wanted in text.lower() for text in field_texts([event.service, event.fields])
         )
+
+
+def _has_value(event: Event, name: str, wanted: Collection[str]) -> bool:
+    value = field_value(event.fields, name)
+    values = [value, *value] if isinstance(value, list) else [value]
+    return any(each is not None and as_text(each) in wanted for each in values)
 
 
 def is_of_service(event: Event, services: Collection[str]) -> bool:

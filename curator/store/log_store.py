@@ -151,6 +151,13 @@ class EventReader(ABC):
         """
 
     @abstractmethod
+    def latest_events(self, where: LogFilter, skip: int, count: int) -> list[Event]:
+        """Return matching events by when they committed, the last first, whatever their times.
+
+        Archived events follow the others, in order of time.
+        """
+
+    @abstractmethod
     def event(self, id: int) -> Event | None: ...
 
     @abstractmethod

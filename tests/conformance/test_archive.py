@@ -21,6 +21,7 @@ TEXTS = [
     "no table for riga",
 ]
 FILTERS = [
+    {"fields": {"tags": ["y", "z"]}, "also": LogFilter(hosts=["a"], provenance=True)},
     {},
     {"provenance": True},
     {"only_provenance": True},
@@ -53,7 +54,7 @@ def fill(db):
         event.service, event.host = pick(["shop", "shop.db", "shops", None]), pick(["a", "b"])
         event.activity, event.log = pick([None, "a1", "a2", "a3"]), pick(["default", "audit"])
         event.fields, event.origin = (
-            pick([{}, {"user": {"id": 3}, "n": 2**70}]),
+            pick([{}, {"user": {"id": 3}, "n": 2**70, "tags": ["x", "y"]}]),
             pick(["x.log", None]),
         )
         event.rejected = pick([*[None] * 7, "bad"])
@@ -85,6 +86,7 @@ def answers(logs):
         found[str(conditions)] = (
             events := list(logs.events(where)),
             list(logs.events(where, skip=2, newest_first=True)),
+            sorted(event.id for event in logs.latest_events(where, 0, 999)),
             list(logs.events_since(100, where)),
             logs.histogram(where, [10, 45, 50]),
             logs.count_by_activity(where),

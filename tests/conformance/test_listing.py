@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from curator import Activity, Entity, Graph
 from curator.analysis.event_list import Listing
 from curator.model.event import Event, EventKind
+from curator.model.times import DAY, SECOND
 from curator.store import LogFilter
 from curator.store.graph_store import Sizes
 
@@ -63,16 +64,40 @@ def test_a_listing_opens_anywhere(new_store, written, later_lines, wanted, newes
             where = LogFilter(**conditions, as_of=as_of)
             expected = list(db.logs.events(where))[:: -1 if newest_first else 1]
             assert {e.origin for e in expected} <= set(where.origins or ("one", "two"))
-            listing = Listing(db.logs, where, newest_first)
+            listing = Listing(db.logs, where, "newest" if newest_first else "oldest")
             assert sum(listing.histogram.counts, Counter()) == Counter(e.level for e in expected)
             for start in range(0, len(expected) + 2, 3):
                 assert listing.page(start, 4) == expected[start : start + 4]
             for position, event in list(enumerate(expected))[::3]:
                 assert listing.position(event.time, event.id) == position
+            arrived = sorted(expected, key=lambda event: -event.id)
+            assert Listing(db.logs, where, "arrival").page(2, 5) == arrived[2:7]
             assert db.logs.count_by_activity(where) == {
                 id: Counter(e.level for e in expected if e.activity == id)
                 for id in {e.activity for e in expected} - {None}
             }
+
+
+def test_a_long_listing_with_wrong_clocks(db):
+    start, far = 20_000 * DAY, 40_000 * DAY
+    written = [Event("ahead", far, service="b"), Event("unset", 0, service="b")]
+    written += [Event(f"line {n}", start + n * SECOND, service="a") for n in range(600)]
+    with db.logs.transaction() as transaction:
+        transaction.append(written, {})
+
+    def listing(order, **conditions):
+        return Listing(db.logs, LogFilter(**conditions, as_of=db.logs.last_id()), order)
+
+    def sizes(histogram):
+        return [count.total() for count in histogram.counts]
+
+    assert sizes(listing("oldest", services=["a"]).histogram) == [10] * 60
+    whole = listing("oldest")
+    assert (sizes(whole.histogram), whole.histogram.strays) == ([1, *[10] * 60, 1], (0, 61))
+    assert whole.page(600, 5) == [written[-1], written[0]]
+    assert whole.position(far) == 601
+    assert listing("arrival").page(0, 700) == written[::-1]
+    assert listing("arrival", text="line").page(350, 2) == written[::-1][350:352]
 
 
 @pytest.mark.graph

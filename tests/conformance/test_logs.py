@@ -104,6 +104,30 @@ def test_filters(db):
     assert summary.levels == {"INFO": 1, "ERROR": 1}
 
 
+def test_a_field_has_any_of_its_values_and_a_list_has_its_items(db):
+    append(
+        db,
+        Event("one", 1, fields={"user": "ann", "tags": ["red", "big"], "rate": 1e-07}),
+        Event("two", 2, fields={"user": "İ", "tags": [1, {"a": 2}]}),
+        Event("three", 3, fields={"user": "bob", "tags": "red"}),
+    )
+    for fields, expected in [
+        ({"user": ["ann", "bob"]}, ["one", "three"]),
+        ({"user": ["ann", "İ"]}, ["one", "two"]),
+        ({"user": ["İ", "bob"], "tags": "red"}, ["three"]),
+        ({"user": []}, []),
+        ({"tags": "red"}, ["one", "three"]),
+        ({"tags": ["1", '["red", "big"]']}, ["one", "two"]),
+        ({"tags": '{"a": 2}'}, ["two"]),
+        ({"rate": "1e-07"}, ["one"]),
+    ]:
+        assert messages(db, fields=fields) == expected
+        assert db.logs.histogram(LogFilter(fields=fields), [0])[0].total() == len(expected)
+    both = LogFilter(text="t", also=LogFilter(text="e"))
+    assert [event.message for event in db.logs.events(both)] == ["three"]
+    assert (list(db.logs.events(both, skip=1)), len(db.logs.patterns(both))) == ([], 1)
+
+
 def test_events_commit_with_their_receipt_or_not_at_all(db):
     receipt = Receipt("file", 1, {"offset": 9})
     append(db, Event("same", 1), Event("same", 1), receipt=receipt)

@@ -24,10 +24,11 @@ def one_of(parameter: str, label: str, width: int, choices: dict[str, str]) -> A
 
 def some_of(parameter: str, label: str, width: int, choices: tuple[str, ...] = ()) -> Any:
     """Return an input for several values. With no `choices`, it accepts any text."""
+    # Mantine would refuse a value that differs from another only by case, as a duplicate.
     box = (
         partial(dmc.MultiSelect, searchable=True)
         if choices
-        else partial(dmc.TagsInput, splitChars=[])
+        else partial(dmc.TagsInput, splitChars=[], allowDuplicates=True)
     )
     return box(
         value=[],

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 from flask import Blueprint, Response, request
 
-from curator.model.errors import CuratorError
+from curator.model.errors import BadRequest, CuratorError
 from curator.store.errors import StoreError
 from curator_viz.address import Address
 
@@ -19,7 +19,12 @@ def data_blueprint(name: str) -> Blueprint:
         # should not log a mistyped filter as a failed request.
         is_download = "." in request.path.rpartition("/")[2]
         status = 200 if not is_download else 503 if isinstance(error, StoreError) else 422
-        return json_reply({"problem": str(error)}, status)
+        problem = {
+            "problem": str(error),
+            "parameter": error.parameter if isinstance(error, BadRequest) else None,
+            "mayPass": isinstance(error, StoreError),
+        }
+        return json_reply(problem, status)
 
     return routes
 

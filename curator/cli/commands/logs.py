@@ -43,7 +43,9 @@ def logs(
     ] = None,
     field: Annotated[
         list[str] | None,
-        typer.Option(metavar="KEY=VALUE", help="This field has this value. Can be repeated."),
+        typer.Option(
+            metavar="KEY=VALUE", help="This field has this value. Repeat a KEY for either value."
+        ),
     ] = None,
     log: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="This named log. Can be repeated.")

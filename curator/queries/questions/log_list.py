@@ -1,11 +1,12 @@
 """The explorer's log list, which can be opened at any position, and its histogram."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Annotated
 
 from msgspec import Meta
 
-from curator.analysis.event_list import Listing
+from curator.analysis.event_list import Listing, Order
 from curator.analysis.reply import Reply
 from curator.queries.context import Context, StoreSetup
 from curator.queries.questions.log_selection import LogSelection
@@ -16,20 +17,20 @@ from curator.queries.request import Count, R
 class _ListRequest(LogSelection[R]):
     # The list shows the log as it was at this id, or positions would shift as events come.
     as_of: EventId
-    newest_first: bool = False
+    order: Order = "oldest"
 
     def _listing(self, context: Context) -> Listing:
         """Return the list. It is remembered, because its histogram is slow to count."""
-        shared = HistogramRequest(
-            **self.selection(), as_of=self.as_of, newest_first=self.newest_first
-        )
+        shared = HistogramRequest(**self.selection(), as_of=self.as_of, order=self.order)
+        # The list of `since=15s` is another list a moment later, even if no event has come.
+        shared = shared.with_fixed_times(context.setup.zone)
         listing: Listing = context.setup.remembered(_open_listing, context.setup, shared)
         return listing
 
 
 def _open_listing(setup: StoreSetup, request: "HistogramRequest") -> Listing:
     where = replace(request.select(Context(setup, request)).where, as_of=request.as_of)
-    return Listing(setup.database.logs, where, request.newest_first)
+    return Listing(setup.database.logs, where, request.order)
 
 
 @dataclass(kw_only=True)
@@ -57,6 +58,8 @@ class Bucket:
     end: int
     # The keys are levels, with "" for the events that have none.
     counts: dict[str, int]
+    # It holds the few events that lie far before or after the rest, and so is wider than others.
+    has_strays: bool
 
 
 @dataclass
@@ -73,10 +76,10 @@ class HistogramRequest(_ListRequest[HistogramReply]):
 
     def answer(self, context: Context) -> HistogramReply:
         found = self._listing(context).histogram
-        width = found.starts.step
+        counts = [{level or "": n for level, n in each.items()} for each in found.counts]
         buckets = [
-            Bucket(start, start + width, {level or "": n for level, n in counts.items()})
-            for start, counts in zip(found.starts, found.counts, strict=True)
+            Bucket(start, end, counts[index], index in found.strays)
+            for index, (start, end) in enumerate(pairwise(found.edges))
         ]
         return HistogramReply(buckets, found.total, found.first_time, found.last_time)
 

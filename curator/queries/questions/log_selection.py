@@ -38,7 +38,9 @@ class LogSelection(Request[R], At, Between):
     level: Annotated[str, Meta(description="This level and above.")] | None = None
     service: Annotated[_Few, Meta(description="Any of these, or a dotted child of it.")] = ()
     host: Annotated[Sequence[str], Meta(description="Any of these.")] = ()
-    field: Annotated[_Few, Meta(description="`KEY=VALUE`. All must hold.")] = ()
+    field: Annotated[
+        _Few, Meta(description="`KEY=VALUE`. Each key must have any of its values.")
+    ] = ()
     log: Annotated[Sequence[str], Meta(description="Any of these named logs.")] = ()
     grep: Annotated[str, Meta(description="Plain text, in any case.")] | None = None
     pattern: Annotated[str, Meta(description="A `template` that `/patterns` gave.")] | None = None
@@ -79,7 +81,7 @@ class LogSelection(Request[R], At, Between):
         since, until = context.window()
         check_log_names(context.database, context.setup.logs, self.log)
         with blamed_on("field"):
-            wanted_fields = dict(map(read_pair, self.field))
+            wanted_fields = _values_by_key(self.field)
         with blamed_on("level"):
             return LogFilter(
                 level=asked_level(self.level),
@@ -96,6 +98,13 @@ class LogSelection(Request[R], At, Between):
             )
 
 
+def _values_by_key(pairs: Sequence[str]) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for key, value in map(read_pair, pairs):
+        values.setdefault(key, []).append(value)
+    return values
+
+
 def _resolved_or_linked(context: Context, names: Sequence[str]) -> Asked:
     """Resolve the names. Lines may also be linked to an activity whose own records never came."""
     try:
@@ -109,13 +118,20 @@ def _resolved_or_linked(context: Context, names: Sequence[str]) -> Asked:
 def _searched(logs: EventReader, where: LogFilter, text: str) -> LogFilter:
     if is_pair(text):
         name, value = read_pair(text)
-        narrowed = replace(where, fields={**where.fields, name: value})
+        narrowed = _narrowed(where, fields={name: value})
         if name == "level" and (level := level_of_word(value)):
-            narrowed = replace(where, level=level)
+            narrowed = _narrowed(where, level=level)
         elif name == "service":
-            narrowed = replace(where, services=[value])
+            narrowed = _narrowed(where, services=[value])
         elif name == "host":
-            narrowed = replace(where, hosts=[value])
+            narrowed = _narrowed(where, hosts=[value])
         if next(logs.events(narrowed, newest_first=True), None):
             return narrowed
-    return replace(where, text=text)
+    return _narrowed(where, text=text)
+
+
+def _narrowed(where: LogFilter, **condition: Any) -> LogFilter:
+    """Add a condition to the filter, and keep any of the same kind that it has."""
+    if any(getattr(where, name) for name in condition):
+        return replace(where, also=LogFilter(provenance=True, **condition))
+    return replace(where, **condition)

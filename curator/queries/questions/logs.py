@@ -82,6 +82,7 @@ class EventsRequest(LogSelection[EventsReply], Paged):
     def answer(self, context: Context) -> EventsReply:
         if position := self.position(_Position):
             as_of, unpaged = position.as_of, replace(self, cursor=None, page_size=None)
+            unpaged = unpaged.with_fixed_times(context.setup.zone)
             selected = context.setup.remembered(_selected, context.setup, unpaged, as_of)
         else:
             # The id is read first. The graph is written before the log, so it is never behind.

@@ -1,5 +1,6 @@
 """The page that lists log patterns."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from dash import html
@@ -16,13 +17,23 @@ from curator_viz.explorer import Explorer
 from curator_viz.logs.listings import FILTERS, selection_in
 from curator_viz.widgets import change, cut, faint, table
 
-_SUBJECT = "q", "id", "of", "scope", "dir"
-_IN_FORM = "service", "text", "since", "until"
+_LINEAGE = "id", "of", "scope", "dir", "when", "history", "edges"
+_HINTS = {"service": "", "text": "Text in a line", "since": "2h, 14:02 or yesterday", "until": ""}
 _ORDERS = {"rarest": lambda pattern: pattern.count, "newest": lambda pattern: -pattern.first_time}
 
 
-def patterns_page(explorer: Explorer, here: Address, words: Describer) -> list[Any]:
-    lines = here.only(*_SUBJECT, *FILTERS).changed(view="logs", pattern=None, prov=None)
+def patterns_page(explorer: Explorer, here: Address, words: Describer) -> Iterator[Any]:
+    # Provenance lines have no patterns.
+    lines = here.only("q", *_LINEAGE, *FILTERS).changed(view="logs", prov=None)
+    # A box holds one value, so several are shown as chips instead.
+    boxes = {name: hint for name, hint in _HINTS.items() if len(here.all(name)) < 2}
+    yield title(
+        "Patterns",
+        parts.choices(here, "sort", "commonest", _ORDERS),
+        html.A("Lines", href=lines.query, className="button"),
+    )
+    yield parts.form(here, "Filter", **boxes)
+    yield _chips(here, [name for name in FILTERS if name not in (*boxes, "prov")])
     reply = explorer.ask(PatternsRequest(**selection_in(lines)))
     found = reply.patterns
     if order := here.get("sort") and here.choice("sort", *_ORDERS):
@@ -44,24 +55,14 @@ def patterns_page(explorer: Explorer, here: Address, words: Describer) -> list[A
         ]
 
     total = counted(sum(pattern.count for pattern in found), "line")
-    headings = "Lines", "", "Level", "Pattern, and an example", "First", "Last"
-    return [
-        title(
-            "Patterns",
-            html.Span(f"{len(found):,} in {total}", className="faint"),
-            parts.choices(here, "sort", "commonest", _ORDERS),
-            html.A("Lines", href=lines.query, className="button"),
-        ),
-        parts.form(
-            here, "Filter", service="", text="Text in a line", since="2h, or a date", until=""
-        ),
-        *_other_filters(here),
-        card(table(headings, map(row, found[:LISTED])), css_class="patterns")
-        if found
-        else faint("No line matches."),
-        *parts.rest(len(found), "logs --patterns"),
-        *map(faint, reply.remarks()),
-    ]
+    yield faint(f"Kinds of line: {len(found):,} in {total}" if found else "No line matches.")
+    shown = here.number("shown") or LISTED
+    if found:
+        headings = "Lines", "", "Level", "Pattern, and an example", "First", "Last"
+        yield card(table(headings, map(row, found[:shown])), css_class="patterns")
+    if len(found) > shown:
+        yield html.P(change(f"And {len(found) - shown:,} more", here, shown=shown + LISTED))
+    yield from map(faint, reply.remarks())
 
 
 def _marked(pattern: str) -> list[Any]:
@@ -79,16 +80,15 @@ def _marked(pattern: str) -> list[Any]:
     return marked
 
 
-def _other_filters(here: Address) -> list[Any]:
-    """Render a removable chip for each active filter that the form has no input for."""
-    names = [
-        name for name in FILTERS if here.get(name) and name not in (*_IN_FORM, "pattern", "prov")
-    ]
-    chips = [
-        change(f"{name}: {cut(', '.join(here.all(name)), 40)} ✕", here, "chip", **{name: None})
-        for name in names
-    ]
-    if here.only("q", "id", "of").pairs:
-        subject = "this search only ✕" if here.get("q") else "this lineage only ✕"
-        chips.append(change(subject, here, "chip", **dict.fromkeys(_SUBJECT)))
-    return [html.Div(chips, className="row")] if chips else []
+def _chips(here: Address, names: list[str]) -> html.Div:
+    """Render a removable chip for each value of these filters, and for a search or a lineage."""
+
+    def chip(name: str, value: str) -> html.Span:
+        others = [each for each in here.all(name) if each != value]
+        label = f"{'search' if name == 'q' else name}: {cut(value, 40)} ✕"
+        return html.Span(change(label, here, "chip", **{name: others}), title=value)
+
+    chips: list[Any] = [chip(name, value) for name in ("q", *names) for value in here.all(name)]
+    if here.only("id", "of").pairs:
+        chips.append(change("this lineage only ✕", here, "chip", **dict.fromkeys(_LINEAGE)))
+    return html.Div(chips, className="row")

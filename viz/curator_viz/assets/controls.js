@@ -3,6 +3,8 @@
   const TEXTS = ["match", "text", "since", "until"];
   const CHOICES = ["depth", "level"];
   const LISTS = ["relation", "service", "host", "log", "field"];
+  // These boxes take any text, and not only one of their choices.
+  const TYPED = [...TEXTS, "service", "host", "log", "field"];
   const all = (selector) => document.querySelectorAll(selector);
 
   // These defaults must agree with logs/listings.py.
@@ -41,11 +43,29 @@
     for (const { prop_id, value } of window.dash_clientside.callback_context.triggered) {
       const { parameter } = JSON.parse(prop_id.slice(0, prop_id.lastIndexOf(".")));
       const values = [value].flat().filter(Boolean);
-      if (String(values) === String(valuesOf(parameter))) continue;
-      if (isTouched) curator.change({ [parameter]: values });
-      else show(parameter);
+      if (JSON.stringify(values) === JSON.stringify(valuesOf(parameter))) continue;
+      if (isTouched) curator.change({ [parameter]: [...new Set(values)] });
+      show(parameter);
     }
   };
+
+  // Dash reports an edit only a moment after its box is left. A button that is pressed meanwhile,
+  // such as Download, must already see it in the address.
+  function applyTyped({ target }) {
+    const parameter = TYPED.find((each) => target.id === JSON.stringify({ parameter: each }));
+    if (!parameter || !isTouched) return;
+    const typed = LISTS.includes(parameter) ? [...valuesOf(parameter), target.value.trim()] : [target.value];
+    const values = [...new Set(typed)].filter(Boolean);
+    if (JSON.stringify(values) !== JSON.stringify(valuesOf(parameter))) curator.change({ [parameter]: values });
+  }
+  addEventListener("focusout", applyTyped, { capture: true });
+
+  // A field's value in the event panel joins the filters as they are at the click.
+  function addField({ target }) {
+    const link = target.closest("a[data-field]");
+    if (link) link.dataset.set = JSON.stringify({ field: [...new Set([...valuesOf("field"), link.dataset.field])] });
+  }
+  addEventListener("click", addField, { capture: true });
 
   curator.listeners.push((address) => {
     const root = document.documentElement;
@@ -66,13 +86,14 @@
   function showHiddenFilters(address) {
     const isViewer = curator.page(address) === "logs";
     const names = isViewer ? ["origin", "pattern", "q"] : ["origin", "pattern", "service", "host", "log", "field", "since", "until", "prov"];
-    const chips = names.filter((name) => address.has(name)).map((name) => {
-      const text = address.getAll(name).join(", ");
-      const short = name === "pattern" ? `${text.slice(0, 35)}…` : `…${text.slice(-35)}`;
-      return chip(`${name}: ${text.length > 36 ? short : text}`, { [name]: null });
-    });
+    if (curator.page(address) === "search") names.push("text");
+    const chips = names.flatMap((name) => address.getAll(name).map((text) => {
+      const short = name === "origin" ? `…${text.slice(-35)}` : `${text.slice(0, 35)}…`;
+      const others = address.getAll(name).filter((each) => each !== text);
+      return chip(`${name === "q" ? "search" : name}: ${text.length > 36 ? short : text}`, { [name]: others }, text);
+    }));
     if (isViewer && (address.has("id") || address.has("of"))) {
-      chips.push(chip("this lineage only", { id: null, of: null, scope: null, dir: null }));
+      chips.push(chip("this lineage only", { id: null, of: null, scope: null, dir: null, when: null }));
     }
     if (isViewer && (address.has("since") || address.has("until"))) {
       chips.push(chip("this time only", { since: null, until: null }));
@@ -80,9 +101,9 @@
     document.getElementById("hidden-filters").replaceChildren(...chips);
   }
 
-  function chip(text, changes) {
+  function chip(text, changes, whole = "") {
     const button = curator.element("button", "chip", `${text} ✕`);
-    return Object.assign(button, { title: "Remove this filter", onclick: () => curator.change(changes) });
+    return Object.assign(button, { title: `${whole}\nRemove this filter`.trim(), onclick: () => curator.change(changes) });
   }
 
   document.addEventListener("click", ({ target }) => {

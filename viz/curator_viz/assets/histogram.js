@@ -8,13 +8,15 @@
   curator.drawHistogram = (buckets) => {
     const holder = document.getElementById("histogram");
     if (!buckets.length) return holder.replaceChildren();
+    // Live must not take the bars from under a drag.
+    if (holder.querySelector(".brushed")) return;
     const tallest = Math.max(1, ...buckets.map(({ counts }) => sum(counts)));
     const bars = element("div", "bars", ...buckets.map((bucket) => bar(bucket, tallest)));
     bars.onpointerdown = (event) => brush(event, bars, buckets);
     holder.replaceChildren(bars, axis(buckets));
   };
 
-  function bar({ label, counts }, tallest) {
+  function bar({ label, end, counts, hasStrays }, tallest) {
     const levels = LEVELS.filter((level) => counts[level]);
     const parts = levels.map((level) => {
       const part = element("div", `fill ${level}`);
@@ -22,7 +24,8 @@
       return part;
     });
     const lines = levels.map((level) => `${counts[level].toLocaleString("en")} ${named(level)}`);
-    return Object.assign(element("div", "column", ...parts), { title: [label, ...lines].join("\n") });
+    const title = [hasStrays ? `${label} to ${end}` : label, ...lines].join("\n");
+    return Object.assign(element("div", hasStrays ? "column strays" : "column", ...parts), { title });
   }
 
   function axis(buckets) {
@@ -31,7 +34,10 @@
       const text = `${count.toLocaleString("en")} ${named(level)}`;
       return count ? [element("span", "", element("i", `fill ${level}`), text)] : [];
     });
-    const [first, last] = [buckets[0].label, buckets.at(-1).end].map((label) => label.replace(/\.000$/, ""));
+    const even = buckets.filter(({ hasStrays }) => !hasStrays);
+    let [first, last] = [even[0].label, even.at(-1).end].map((label) => label.replace(/\.000$/, ""));
+    if (buckets[0].hasStrays) first = `${sum(buckets[0].counts)} much earlier · ${first}`;
+    if (buckets.at(-1).hasStrays) last = `${last} · ${sum(buckets.at(-1).counts)} much later`;
     const middle = element("span", "row", ...keys, "Drag to narrow the time");
     return element("div", "axis", element("span", "", first), middle, element("span", "", last));
   }
@@ -47,8 +53,12 @@
       const [from, to] = ends(event);
       [...bars.children].forEach((each, n) => each.classList.toggle("brushed", from <= n && n <= to));
     };
-    bars.onpointerup = (event) => {
+    bars.onpointermove(down);
+    bars.onlostpointercapture = () => {
       bars.onpointermove = bars.onpointerup = null;
+      for (const each of bars.children) each.classList.remove("brushed");
+    };
+    bars.onpointerup = (event) => {
       const [from, to] = ends(event);
       curator.change({ since: buckets[from].since, until: buckets[to].until, live: null, at: null });
     };

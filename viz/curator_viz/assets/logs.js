@@ -7,50 +7,109 @@
   const WIDE_PX = 900;
   const COUNT_AFTER_MS = 100;
   const LIVE_PAUSE_MS = 1000;
+  const RETRY_MS = 1000;
+  // The id of the box for each parameter that the server may refuse.
+  const BOXES = { jump_to: "jump", ...Object.fromEntries(["since", "until", "field", "log"].map((parameter) => [parameter, { parameter }])) };
   const pause = (ms) => new Promise((done) => setTimeout(done, ms));
   const say = (id, text) => (document.getElementById(id).textContent = text);
+  const subjectOf = (query) => String(curator.pick(["view", "q", ...LINEAGE], new URLSearchParams(query)));
   let list, ready, searched;
 
   // The events that one address selects, up to the event whose id is `asOf`.
+  // `times` holds what its typed times, such as "15s", meant when its first rows were read.
   class List {
-    constructor(grid, query) {
-      Object.assign(this, { grid, query, asOf: "", total: undefined });
+    constructor(grid, query, earlierRows) {
+      Object.assign(this, { grid, query, earlierRows, asOf: "", times: {}, total: undefined });
       this.stop = new AbortController();
     }
 
-    async ask(route, more) {
-      const query = `${this.query}&${new URLSearchParams({ as_of: this.asOf, ...more })}`;
+    // Returns the query that selects what is on the screen.
+    shown(more) {
+      const query = new URLSearchParams(this.query);
+      for (const [name, value] of Object.entries({ as_of: this.asOf, ...this.times, ...more })) query.set(name, value);
+      return query;
+    }
+
+    async ask(route, query = this.shown()) {
       const answer = await (await fetch(`data/${route}?${query}`, this.stop)).json();
-      if (answer.problem) throw new Problem(answer.problem);
+      this.stop.signal.throwIfAborted();
+      if (answer.problem) throw Object.assign(new Problem(answer.problem), answer);
       return answer;
     }
 
     clear() {
-      say("log-count", "");
-      say("log-paused", "");
+      for (const id of ["log-count", "log-paused", "log-trouble"]) say(id, "");
       say("log-state", "Loading…");
+      markBox();
       curator.drawHistogram([]);
-      this.grid.setGridOption("datasource", { getRows: (asked) => asked.successCallback([], 0) });
+      this.showOnly([]);
     }
 
+    showOnly(rows) {
+      this.grid.setGridOption("datasource", { getRows: (asked) => asked.successCallback(rows, rows.length) });
+    }
+
+    // Reads the list, and tries again while the server is down. In Live, it never stops.
     async open() {
       this.isOpen = true;
-      await this.readFirstBlock();
+      const isLive = curator.address().has("live");
+      while (!this.stop.signal.aborted) {
+        const started = performance.now();
+        try {
+          if (!this.first || !isLive) await this.load();
+          else if (!this.isPaused()) await this.catchUp();
+          if (!isLive) return;
+        } catch (error) {
+          this.report(error);
+          if (isMistake(error) && !isLive) return;
+        }
+        // A slow filter is run less often.
+        await pause(this.isStale ? RETRY_MS : Math.max(LIVE_PAUSE_MS, 3 * (performance.now() - started)));
+      }
+    }
+
+    async load() {
+      this.take(await this.ask("rows", this.query));
       this.grid.setGridOption("datasource", { getRows: (asked) => this.giveRows(asked) });
       this.grid.ensureIndexVisible(0);
       // Count a little later: it is heavy, and would delay the rows on a server with few cores.
       await (this.counted = pause(COUNT_AFTER_MS).then(() => this.count()));
       await this.reveal();
-      if (curator.address().has("live")) await this.follow();
     }
 
-    async readFirstBlock() {
-      const { asOf, rows, advice } = await this.ask("rows");
-      Object.assign(this, { asOf, first: rows });
-      this.total = this.first.length < BLOCK ? this.first.length : undefined;
-      say("log-state", this.first.length ? "" : whyEmpty(advice));
-      if (this.first.length) this.chooseColumns();
-      document.querySelector(".logs [download]").search = `${this.query}&as_of=${this.asOf}`;
+    take({ asOf, times, rows, advice }) {
+      Object.assign(this, { asOf, times, first: rows, isStale: false });
+      this.total = rows.length < BLOCK ? rows.length : undefined;
+      say("log-state", rows.length ? "" : whyEmpty(advice));
+      say("log-trouble", "");
+      if (this.isRefused) markBox();
+      this.isRefused = false;
+      if (rows.length) this.chooseColumns();
+    }
+
+    report(error) {
+      if (this.stop.signal.aborted) return;
+      if (isMistake(error)) return this.refuse(error);
+      this.isStale = true;
+      const cause = error instanceof Problem ? error.message : "The lines could not be loaded.";
+      const isEarlier = !this.first && this.earlierRows?.length;
+      if (isEarlier && !this.showsEarlier) this.showOnly(this.earlierRows);
+      this.showsEarlier = isEarlier;
+      if (!this.first) say("log-state", "");
+      say("log-trouble", `${cause} Trying again.${isEarlier ? " The lines below are from before you changed the filter." : ""}`);
+    }
+
+    // Says what is wrong with a filter, beside its box if that is on this page.
+    refuse({ message, parameter }) {
+      // A message about two parameters names them in backticks, as in "`since` is later than `until`".
+      const name = parameter ?? message.match(/^`(\w+)`/)?.[1];
+      const text = parameter ? message : message.replaceAll("`", "");
+      const hasBox = name in BOXES && curator.page() === "logs";
+      if (hasBox) markBox(name, text);
+      if (name === "jump_to" && hasBox) return;
+      this.isRefused = true;
+      say("log-trouble", "");
+      say("log-state", hasBox ? "Correct the filter that is marked above." : text);
     }
 
     // Hides columns in a narrow list, as beside an open event, to leave room for the message.
@@ -63,11 +122,15 @@
 
     async giveRows({ startRow, successCallback, failCallback }) {
       try {
-        const rows = startRow ? (await this.ask("rows", { start: startRow })).rows : this.first;
+        const rows = startRow ? (await this.ask("rows", this.shown({ start: startRow }))).rows : this.first;
+        if (startRow) say("log-trouble", "");
         successCallback(rows, rows.length < BLOCK ? (this.total ?? startRow + rows.length) : this.total);
       } catch (error) {
-        failCallback();
-        report(error);
+        // Keep the block waiting, and not failed, so that it fills in when the server is back.
+        this.report(error);
+        if (isMistake(error) || this.stop.signal.aborted) return failCallback();
+        await pause(RETRY_MS);
+        await this.giveRows({ startRow, successCallback, failCallback });
       }
     }
 
@@ -75,7 +138,7 @@
       const { total, buckets } = await this.ask("histogram");
       this.grid.setRowCount((this.total = total), true);
       say("log-count", `${total.toLocaleString("en")} line${total === 1 ? "" : "s"}`);
-      curator.drawHistogram(buckets);
+      curator.drawHistogram((this.buckets = buckets));
     }
 
     // Scrolls to the event or the time in the address.
@@ -85,46 +148,57 @@
       if (inSight) return this.grid.ensureIndexVisible(inSight.rowIndex);
       if (!(event || at) || !this.counted) return;
       await this.counted;
-      const position = await this.ask("position", { event, at });
+      const position = await this.ask("position", this.shown({ event, at }));
       if (!this.total) return;
       this.grid.ensureIndexVisible(position, "middle");
       if (!event) this.grid.setFocusedCell(position, "time");
     }
 
-    async follow() {
-      for (let took = 0; !this.stop.signal.aborted; ) {
-        // A slow filter is run less often.
-        await pause(Math.max(LIVE_PAUSE_MS, 3 * took));
-        // Pause while the user has scrolled down, because new lines would move what they read.
-        const isPaused = this.grid.getVerticalPixelRange().top > 0;
-        if (this.stop.signal.aborted) return;
-        say("log-paused", isPaused ? "Paused: scroll to the top to go on" : "");
-        if (isPaused || document.hidden) continue;
-        const started = performance.now();
-        await this.catchUp().catch((error) => {
-          this.isStale = true;
-          report(error);
-        });
-        took = performance.now() - started;
-      }
+    // Live pauses while the user has scrolled down, because new lines would move what they read.
+    isPaused() {
+      const isScrolled = this.grid.getVerticalPixelRange().top > 0;
+      say("log-paused", isScrolled ? "Paused: scroll to the top to go on" : "");
+      return isScrolled || document.hidden;
     }
 
     async catchUp() {
-      const last = await this.ask("last");
-      if (last === this.asOf && !this.isStale) return;
-      Object.assign(this, { asOf: last, isStale: false });
-      await this.readFirstBlock();
+      // With no new event, lines can still grow too old for a time such as "15s".
+      const hasTimes = Object.keys(this.times).length > 0;
+      if (!hasTimes && !this.isStale && (await this.ask("last")) === this.asOf) return;
+      const now = await this.ask("rows", this.query);
+      if (!this.isStale && JSON.stringify([now.asOf, now.times]) === JSON.stringify([this.asOf, this.times])) return;
+      this.take(now);
       this.grid.setRowCount(this.total ?? BLOCK + 1, this.total !== undefined);
       this.grid.refreshInfiniteCache();
       await (this.counted = this.count());
+    }
+
+    // Gives a bare time of day a date: that of the rows in sight, or the next or last day if the list has it only then.
+    dated(at) {
+      const day = this.grid.getRenderedNodes().find((row) => row.data)?.data.time.slice(0, 10);
+      if (!day || !/^([01]?\d|2[0-3])(:[0-5]\d){1,2}(\.\d+)?$/.test(at)) return at;
+      const dayAt = (days) => new Date(Date.parse(day) + days * 86_400_000).toISOString().slice(0, 10);
+      const times = [0, -1, 1].map((days) => `${dayAt(days)} ${at.replace(/^\d:/, "0$&")}`);
+      const [first, last] = [this.buckets?.[0]?.label, this.buckets?.at(-1)?.end];
+      return times.find((time) => first?.slice(0, time.length) <= time && time <= last) ?? times[0];
     }
   }
 
   class Problem extends Error {}
 
-  function report(error) {
-    if (error instanceof Problem) say("log-state", error.message);
-    else if (error.name !== "AbortError") say("log-state", "The lines could not be loaded. Reload the page.");
+  // Returns whether the request itself is wrong, so that trying again would not help.
+  const isMistake = (error) => error instanceof Problem && !error.mayPass;
+
+  // Shows a message beside one box, and takes away any other.
+  let marked;
+  function markBox(name, message) {
+    if (marked && marked !== name) curator.set(BOXES[marked], { error: null });
+    if ((marked = name)) curator.set(BOXES[name], { error: message });
+  }
+
+  function reveal() {
+    const asked = list;
+    asked?.reveal().catch((error) => asked.report(error));
   }
 
   function whyEmpty(advice) {
@@ -160,17 +234,18 @@
     async (query) => {
       const grid = await (ready ??= prepareGrid());
       list?.stop.abort();
-      list = new List(grid, query);
+      const isSameSubject = list && subjectOf(list.query) === subjectOf(query);
+      list = new List(grid, query, isSameSubject ? (list.first ?? list.earlierRows) : undefined);
       list.clear();
       // Wait for a search's result: a single match opens its lineage, so the log need not be read.
       const isSettled = curator.page() !== "search" || searched === curator.address().get("q");
-      if (!["start", "answer"].includes(curator.page()) && isSettled) list.open().catch(report);
+      if (!["start", "answer"].includes(curator.page()) && isSettled) list.open();
     },
   );
 
   curator.listLinesFound = () => {
     searched = curator.address().get("q");
-    if (list && !list.isOpen) list.open().catch(report);
+    if (list && !list.isOpen) list.open();
   };
 
   curator.watch(
@@ -178,21 +253,25 @@
     (_, address) => {
       curator.set("jump", { value: address.get("at") ?? "" });
       for (const row of list?.grid.getRenderedNodes() ?? []) if (row.data) row.updateData(row.data);
-      if (list?.first?.length) say("log-state", "");
-      list?.reveal().catch(report);
+      if (marked === "jump_to") markBox();
+      reveal();
     },
   );
 
   document.addEventListener("keydown", ({ key, target }) => {
     if (key === "Escape" && !target.matches("input")) curator.change({ event: null });
     if (key !== "Enter" || target.id !== "jump") return;
-    let at = target.value.trim();
-    // A time with no date refers to the day of the first rendered row.
-    const day = list.grid.getRenderedNodes().find((row) => row.data)?.data.time.slice(0, 10);
-    if (day && /^\d\d?:\d\d/.test(at)) at = `${day} ${at.replace(/^\d:/, "0$&")}`;
-    if (at === curator.address().get("at")) list.reveal().catch(report);
+    const at = list.dated(target.value.trim());
+    if (at === curator.address().get("at")) reveal();
     curator.change({ at, event: null, live: null });
   });
+
+  // The link is made as it is used, so that it has a filter that was typed a moment ago.
+  for (const type of ["click", "auxclick", "contextmenu"]) {
+    document.addEventListener(type, ({ target }) => {
+      if (target.matches(".logs .bar [download]")) target.search = list.shown();
+    });
+  }
 
   curator.actions.patterns = () => {
     curator.go(`view=patterns&${curator.pick(["q", ...LINEAGE, ...FILTERS])}`);

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from curator.analysis.event_list import Order
 from curator_viz.address import Address
 
 FILTERS = (
@@ -39,9 +40,12 @@ def selection_in(address: Address) -> dict[str, Any]:
     }
 
 
-def is_newest_first(address: Address) -> bool:
+def order_of(address: Address) -> Order:
+    """Return the list's order. Live goes by arrival, because the services' clocks may differ."""
     usual = ("oldest", "newest") if address.page == "lineage" else ("newest", "oldest")
-    return address.choice("order", *usual) == "newest" or bool(address.get("live"))
+    if address.get("live"):
+        return "arrival"
+    return "newest" if address.choice("order", *usual) == "newest" else "oldest"
 
 
 def scope_of(address: Address) -> str:

@@ -19,14 +19,17 @@ from curator.queries.questions.log_list import (
     RowsReply,
     RowsRequest,
 )
-from curator.queries.questions.logs import EventsRequest
+from curator.queries.questions.logs import EventRequest, EventsRequest
 from curator_viz.address import Address
 from curator_viz.explorer import Explorer
-from curator_viz.logs.listings import is_newest_first, selection_in
+from curator_viz.logs.listings import order_of, selection_in
 from curator_viz.replies import asked_address, data_blueprint, download, json_reply
+from curator_viz.widgets import cut
 
 BLOCK = 100
 _SHOWN_LETTERS = 400
+# The times in an address, and their names in a request.
+_TIMES = {"since": "since", "until": "until", "when": "at"}
 
 
 def log_routes(explorer: Explorer) -> Blueprint:
@@ -37,16 +40,24 @@ def log_routes(explorer: Explorer) -> Blueprint:
         as_of = address.number("as_of")
         return selection_in(address) | {
             "as_of": explorer.last_id() if as_of is None else as_of,
-            "newest_first": is_newest_first(address),
+            "order": order_of(address),
         }
+
+    def fixed_times(address: Address) -> dict[str, str]:
+        """Return what the typed times mean now. The list and its download then keep to that."""
+        asked, words = EventsRequest(**selection_in(address)), Describer(set(), explorer.zone)
+        times = {name: asked.time(parameter, explorer.zone) for name, parameter in _TIMES.items()}
+        return {name: _exact(time, words) for name, time in times.items() if time is not None}
 
     @routes.get("/rows")
     def rows() -> Response:
-        address = asked_address()
+        times = fixed_times(asked_address())
+        address = asked_address().changed(**times)
         asked = RowsRequest(**listed(address), start=address.number("start") or 0, count=BLOCK)
         reply = explorer.ask(asked)
         rows = _rows(reply, explorer.describer())
-        return json_reply({"asOf": asked.as_of, "rows": rows, "advice": " ".join(reply.advice)})
+        advice = " ".join(reply.advice)
+        return json_reply({"asOf": asked.as_of, "times": times, "rows": rows, "advice": advice})
 
     @routes.get("/histogram")
     def histogram() -> Response:
@@ -62,6 +73,7 @@ def log_routes(explorer: Explorer) -> Blueprint:
                 "since": _exact(max(bucket.start, first), words),
                 "until": _exact(min(bucket.end - 1, last), words),
                 "counts": {level or "NONE": count for level, count in bucket.counts.items()},
+                "hasStrays": bucket.has_strays,
             }
             for bucket in found.buckets
         ]
@@ -77,6 +89,12 @@ def log_routes(explorer: Explorer) -> Blueprint:
     @routes.get("/last")
     def last() -> Response:
         return json_reply(explorer.last_id())
+
+    @routes.get("/event.json")
+    def event() -> Response:
+        found = explorer.ask(EventRequest(id=asked_address().number("event") or 0)).event
+        text = msgspec.json.format(msgspec.json.encode(found.to_dict()))
+        return download(iter([text]), f"event-{found.id}.json", "application/json")
 
     @routes.get("/events.jsonl")
     def events() -> Response:
@@ -116,7 +134,7 @@ def _rows(reply: RowsReply, words: Describer) -> list[dict[str, Any]]:
 
 
 def _cut(text: str | None) -> str:
-    return (text or "")[:_SHOWN_LETTERS]
+    return cut(text or "", _SHOWN_LETTERS)
 
 
 def _exact(micros: int, words: Describer) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, exists, literal_column, or_, select, true, union
+from sqlalchemy import ColumnElement, exists, false, literal_column, or_, select, true, union
 
 from curator.model.event import LEVEL_NUMBERS, EventKind
 from curator.model.patterns.requests import METHODS, request_parts
@@ -25,6 +25,8 @@ _other = events.alias("other")
 
 # Finds runs of ASCII that JSON leaves unescaped, except `i` and `k`, which İ and K also lower to.
 _plain_runs = re.compile(r"[ !#-\[\]-hjl-~]+").findall
+# A filter's JSON differs from the stored JSON in the spaces after these, and in its exponents.
+_split_json = re.compile(r"[,:] |[\d.]{1,30}e[+-]\d+").split
 
 
 def conditions(where: LogFilter, session: Session) -> Iterator[ColumnElement[bool]]:
@@ -60,9 +62,10 @@ def conditions(where: LogFilter, session: Session) -> Iterator[ColumnElement[boo
     if where.as_of is not None:
         # `+ 0` keeps the planner on the index of times.
         yield events.c.id + 0 <= where.as_of
-    for text in where.fields.values():
-        if part := _plain_part(text):
-            yield _holds(dialect, events.c.fields, part)
+    for values in map(where.values_of, where.fields):
+        parts = [max(map(_plain_part, _split_json(text)), key=len) for text in values]
+        if all(parts):
+            yield or_(false(), *(_holds(dialect, events.c.fields, part) for part in parts))
     if where.text and (part := _plain_part(where.text)):
         yield or_(
             _holds(dialect, events.c.message, part),
@@ -141,7 +144,7 @@ def needs_recheck(where: LogFilter, session: Session) -> ColumnElement[bool]:
     Such a row may not match after all, or a continuation line may raise its level.
     """
     text, dialect = where.text or "", session.dialect
-    if where.fields or not text.isascii() or "\0" in text:
+    if where.fields or where.also or not text.isascii() or "\0" in text:
         return true()
     may_rise = _is_continued(dialect, _other.c.level > 0)
     if where.ends:

@@ -45,15 +45,11 @@ class LiveEvents:
         # Whether the database selects only rows that the pattern lists.
         self._is_pattern_decided = where.pattern is None or self._narrow(session, where.pattern)
 
-    def events(self, skip: int, newest_first: bool) -> Iterator[Event]:
-        if (
-            self._where.text
-            or self._where.fields
-            or self._where.ends
-            or not self._is_pattern_decided
-        ):
-            return islice(self._matching(self._candidates, 0, newest_first), skip, None)
-        return self._matching(self._candidates, skip, newest_first)
+    def events(self, skip: int, newest_first: bool, by_id: bool = False) -> Iterator[Event]:
+        where, found = self._where, self._candidates
+        if where.text or where.fields or where.also or where.ends or not self._is_pattern_decided:
+            return islice(self._matching(found, 0, newest_first, by_id), skip, None)
+        return self._matching(found, skip, newest_first, by_id)
 
     def histogram(self, starts: Sequence[int]) -> list[Counter[str | None]]:
         is_uncertain = self._needs_recheck()
@@ -137,9 +133,9 @@ class LiveEvents:
         return [self._dialect.count_where(events.c.level == n) for n in LEVEL_NUMBERS.values()]
 
     def _matching(
-        self, found: Select[Any], skip: int = 0, backwards: bool = False
+        self, found: Select[Any], skip: int = 0, backwards: bool = False, by_id: bool = False
     ) -> Iterator[Event]:
-        ids = self._ids(found, skip, backwards)
+        ids = self._ids(found, skip, backwards, by_id)
         while page := list(islice(ids, _PAGE)):
             with self._reading() as session:
                 whole = self._whole(session, page)
@@ -147,11 +143,12 @@ class LiveEvents:
                 self._where.matches_content, (whole[id] for id in page if id in whole)
             )
 
-    def _ids(self, found: Select[Any], skip: int, backwards: bool) -> Iterator[int]:
+    def _ids(self, found: Select[Any], skip: int, backwards: bool, by_id: bool) -> Iterator[int]:
         """Yield ids in pages that start small, since a reader may want only one screenful."""
         # `+ 0` makes the planner sort a vertex's few events, not walk the index of times.
         time = events.c.time + 0 if self._where.is_by_vertex else events.c.time
-        order = (key.desc() if backwards else key for key in (time, events.c.id))
+        keys = [events.c.id] if by_id else [time, events.c.id]
+        order = (key.desc() if backwards else key for key in keys)
         found = found.with_only_columns(events.c.time, events.c.id).order_by(*order)
         rest, size = found.offset(min(skip, MAX_ROWS)), _PAGE
         while True:
@@ -160,7 +157,11 @@ class LiveEvents:
             yield from (id for _, id in rows)
             if len(rows) < size:
                 return
-            rest = found.where(is_past(rows[-1].time, rows[-1].id, backwards))
+            last = rows[-1]
+            if by_id:
+                rest = found.where(events.c.id < last.id if backwards else events.c.id > last.id)
+            else:
+                rest = found.where(is_past(last.time, last.id, backwards))
             size = min(size * 4, _MOST_IDS)
 
 

@@ -66,6 +66,13 @@ class Selection:
         live = self._live.events(0, newest_first)
         return islice(merged(live, self._archived.blocks, self._read, newest_first), skip, None)
 
+    def latest(self, skip: int, count: int) -> list[Event]:
+        if not (self._archived and self._archived.blocks):
+            return list(islice(self._live.events(skip, newest_first=True, by_id=True), count))
+        live = self._live.events(0, newest_first=True, by_id=True)
+        old = merged(iter(()), self._archived.blocks, self._read, backwards=True)
+        return list(islice(chain(live, old), skip, skip + count))
+
     def histogram(self, starts: Sequence[int]) -> list[Counter[str | None]]:
         counts = self._live.histogram(starts)
         if self._archived:

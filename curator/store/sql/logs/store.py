@@ -77,6 +77,11 @@ class SqlLogStore(SqlEventFeed, SqlUpkeep, LogStore):
         where = joiner.with_keys(where or LogFilter())
         yield from map(joiner.join, selected(self._database, where, skip, newest_first))
 
+    def latest_events(self, where: LogFilter, skip: int, count: int) -> list[Event]:
+        joiner = Joiner(self._database)
+        found = counted(self._database, joiner.with_keys(where), lambda s: s.latest(skip, count))
+        return list(map(joiner.join, found))
+
     def histogram(self, where: LogFilter, starts: Sequence[int]) -> list[Counter[str | None]]:
         where = Joiner(self._database).with_keys(where)
         return counted(self._database, where, lambda selection: selection.histogram(starts))
