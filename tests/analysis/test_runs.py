@@ -139,12 +139,13 @@ def test_a_dead_run_lasted_until_its_last_sign_of_life(shop):
 
 
 def test_a_part_of_a_name_is_enough_for_a_person_but_a_program_must_ask(cli, service):
-    for name in ("dump users", "Dump orders", "load"):
+    for name in ("dump users", "Dump orders", *["load"] * 10):
         with service.prov.activity(name):
             pass
     cli("ingest", service.path)
     assert cli.lines("runs", "dump") == []
     found = cli.lines("runs", "DUMP", "--service=PP", "--partial")
     assert [run["name"] for run in found] == ["Dump orders", "dump users"]
+    assert cli.lines("runs", "dump", "--partial", "--limit=2") == found
     shown = cli("runs", "dump")
     assert ("dump users" in shown.stdout, "match in part" in shown.stderr) == (True, True)

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from math import isfinite
@@ -18,9 +18,9 @@ from curator.analysis.runs.steps import duration_of, end_of, last_lines, start_o
 from curator.model.event import LEVELS, Event, EventKind
 from curator.model.line import read_line
 from curator.model.prov import vocabulary as term
-from curator.model.prov.values import has_values, value_text
+from curator.model.prov.values import has_values
 from curator.model.prov.vertices import Vertex
-from curator.model.times import SECOND, now
+from curator.model.times import END_OF_TIME, SECOND, now
 from curator.store import Database, LogFilter, Query
 
 Status = Literal["ok", "failed", "running", "dead", "unfinished"]
@@ -73,7 +73,7 @@ class RunFilter:
         return (
             "activity" in activity.kinds
             and has_values(activity.attributes, {k: [v] for k, v in self.attributes.items()})
-            and (not self.partial or self._has_parts(activity))
+            and (not self.partial or self._has_parts(activity, self.texts))
             and (not self.status or (activity.status or UNFINISHED) in {UNFINISHED, self.status})
             and (self.after is None or self.position(activity) < self.after)
             and (self.until is None or start_of(activity) <= self.until)
@@ -83,13 +83,18 @@ class RunFilter:
         is_recent = self.since is None or life.state == RUNNING or life.last_sign >= self.since
         return is_recent and (not self.status or life.state in STATUSES[self.status])
 
-    def _has_parts(self, activity: Vertex) -> bool:
-        # A run with no label is listed by its id.
-        values = {term.LABEL: (activity.id,), **activity.attributes}
-        return all(
-            any(part.casefold() in value_text(value).casefold() for value in values.get(name, ()))
-            for name, part in self.texts.items()
-        )
+    def may_admit_step(self, run: Vertex) -> bool:
+        """Return whether any run of this one's step may hold the parts that are asked for."""
+        # A run with no label is listed by its id, which the step's other runs do not share.
+        shared = [term.SERVICE, term.LABEL] if run.text(term.LABEL) else [term.SERVICE]
+        return self._has_parts(run, shared)
+
+    def _has_parts(self, activity: Vertex, names: Iterable[str]) -> bool:
+        for name in self.texts.keys() & names:
+            shown = activity.label if name == term.LABEL else activity.text(name) or ""
+            if self.texts[name].casefold() not in shown.casefold():
+                return False
+        return True
 
 
 @dataclass
@@ -173,6 +178,12 @@ def _growing_candidates(graph: Query, where: RunFilter, limit: int) -> Iterator[
         while len(recent := graph.recent_activities(size)) == size:
             # More may have been seen at the same time as the oldest.
             yield [activity for activity in recent if activity.last_seen != recent[-1].last_seen]
+            if where.name or where.service:
+                # The part is rare, so read the runs of its steps instead of every step's.
+                steps = filter(where.may_admit_step, graph.latest_runs(END_OF_TIME, sys.maxsize))
+                found = graph.recent_runs(list(steps), END_OF_TIME, sys.maxsize)
+                yield [run for own in found for run in own]
+                return
             size *= _GROWTH
         yield recent
 
