@@ -37,6 +37,8 @@ def test_a_late_item_leaves_the_open_findings_and_a_dismissal_lasts(db, cli):
     arrive(db, at(5, "out1", "mid1"))
     run(checker)
     assert listed(cli, status=1) == {"in1": "late", "in2": "open"}
+    shown = cli("check", "--findings", "--limit=1", status=1).stdout
+    assert shown.index("in2") < shown.index("did arrive, but late") < shown.index("in1")
     assert "2 violations (1 late)" in cli("check", "rules.toml", status=1).stdout
     [missing] = cli.json("check", "--state=open", status=1)["violations"]
     assert f"dismissed finding {missing['id']}" in (cli("check", "--dismiss", missing["id"]).stdout)

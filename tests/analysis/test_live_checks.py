@@ -148,6 +148,7 @@ def test_a_server_reports_a_finding_once_keeps_it_and_resolves_it(serve, cli):
         hook.shutdown()
     refused, taken = hook.taken
     assert refused == taken
+    assert (taken[0], taken[1]["id"], taken[1]["state"]) == (finding["id"], finding["id"], "open")
     assert taken[1]["item"]["id"] == "in <!all>"
     assert taken[1]["text"].startswith("published: in &lt;!all&gt; did not reach")
     assert "HTTP Error 302" in server.log

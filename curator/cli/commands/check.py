@@ -1,5 +1,6 @@
 """`curator check`: whether items went the way that the rules expect."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -97,15 +98,19 @@ def _check(session: QuerySession, request: CheckRequest) -> bool:
 
 
 def _findings(session: QuerySession, request: FindingsRequest) -> bool:
-    answer = session.ask(request)
+    # On a screen the open findings come first, so that newer late ones cannot crowd them out.
+    is_split = not (session.as_json or request.state)
+    answer = session.ask(replace(request, state="open") if is_split else request)
     checks = answer.checks
     if session.as_json:
-        session.print_cited(
-            {"ok": not checks.open, "violations": answer.findings, "checks": checks}
-        )
+        printed = {"ok": not checks.open, "violations": answer.findings, "checks": checks}
+        session.print_cited(printed)
     else:
-        open_first = sorted(answer.findings, key=lambda each: each.state != "open")
-        _print_violations(session.display(answer), open_first, answer.total)
+        _print_violations(session.display(answer), answer.findings, answer.total)
+        if is_split and checks.late:
+            late = session.ask(replace(request, state="late"))
+            print(paint("These did arrive, but late:", "bold"), end="\n\n")
+            _print_violations(session.display(late), late.findings, late.total)
         for rule in checks.rules:
             print(paint(f"{rule.rule}: {rule}.", "red" if rule.open else None))
         print(checks.headline)
