@@ -25,8 +25,13 @@ class Upstream:
     def __init__(self, store: Query, ids: Collection[str], at: int | None, history: int) -> None:
         self._store, self.links = store, links_of(store)
         bounds = Bounds(limit=MOST_VERTICES, history=history)
-        self.lineage = lineage = ancestors(self.links, ids, at, bounds)
-        self.vertices, self.steps = lineage.vertices, lineage.steps
+        # A column is wrong if its table has the wrong rows, so the table's lineage is walked.
+        columns = self.links.columns.with_ids(ids)
+        self.tables = list(dict.fromkeys(map(self.links.columns.table_of, ids)))
+        self.lineage = lineage = ancestors(self.links, self.tables, at, bounds)
+        self.of_columns = ancestors(self.links, ids, at, bounds) if columns else None
+        self.vertices = lineage.vertices | {c.id: self.links.columns.vertex(c) for c in columns}
+        self.steps = lineage.steps
         self.names = {id: StepName.of(step) for id, step in self.steps.items()}
         self.inputs = {id: {node.id for node in nodes} for id, nodes in lineage.inputs.items()}
 

@@ -3,10 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from curator.analysis.names import Asked, Choice, Resolved, resolve, times_made, versions_of
+from curator.analysis.column_names import resolve_with_columns, with_columns
+from curator.analysis.names import (
+    Asked,
+    Choice,
+    Resolved,
+    resolve,
+    resolve_whole,
+    times_made,
+    versions_of,
+)
 from curator.ingest.named_logs import NamedLogs
 from curator.maintenance.policies import UpkeepSettings
 from curator.model.errors import BadRequest
@@ -45,7 +54,7 @@ class Context:
 
     def __init__(self, setup: StoreSetup, request: Request[Any]) -> None:
         self.setup, self.database, self._request = setup, setup.database, request
-        self.graph, self.logs = setup.database.graph, setup.database.logs
+        self.graph, self.logs = with_columns(setup.database.graph), setup.database.logs
         self.choices: list[Choice] = []
 
     def time(self, parameter: str) -> int | None:
@@ -61,7 +70,7 @@ class Context:
     def resolve(self, names: Sequence[str], at: str | None = "at") -> Asked:
         """Return the vertices that the names mean at the time in the parameter `at`."""
         time = self.time(at) if at else None
-        resolved = {name: self._resolve(name, time) for name in names}
+        resolved = {name: self.resolve_one(name, time) for name in names}
         choices = []
         for name, found in resolved.items():
             if found.others or found.is_by_part:
@@ -75,11 +84,19 @@ class Context:
         ids = (id for each in resolved.values() for id in (each.vertex.id, *each.unsent))
         return Asked(list(dict.fromkeys(ids)), time, [each for each in choices if each.others])
 
-    def _resolve(self, name: str, at: int | None) -> Resolved:
-        if self._request.by_id and (vertex := self.graph.vertex(name)):
-            others = [other for other in versions_of(self.graph, vertex) if other.id != name]
+    def resolve_one(self, name: str, at: int | None = None) -> Resolved:
+        """Resolve any name. One that has a # means a column only if nothing stored has it."""
+        store = self.database.graph
+        if "#" in name and not resolve_whole(store, name, at, self._request.folder or ""):
+            return resolve_with_columns(store, name, partial(self._resolve_stored, at=at))
+        return self._resolve_stored(name, at)
+
+    def _resolve_stored(self, name: str, at: int | None) -> Resolved:
+        store = self.database.graph
+        if self._request.by_id and (vertex := store.vertex(name)):
+            others = [other for other in versions_of(store, vertex) if other.id != name]
             return Resolved(vertex, others)
-        return resolve(self.graph, name, at, self._request.folder or "")
+        return resolve(store, name, at, self._request.folder or "")
 
 
 def check_log_names(database: Database, declared: NamedLogs, names: Sequence[str]) -> None:

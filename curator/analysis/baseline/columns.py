@@ -109,7 +109,7 @@ class UsualColumns:
                 new = [n for n in added if not any(n in self._columns[r] for r in self._others)]
                 said += f", but has the new {_columns(new)}" if new else ""
             found = Oddity(sort, names[0], said, alike[names[0]], self._columns, values)
-            yield found._replace(chance=self._churn)
+            yield found._replace(chance=self._churn, column=None if names[1:] else names[0])
 
     @cached_property
     def _optional(self) -> set[str]:
@@ -134,7 +134,7 @@ class UsualColumns:
                 among = {run for run in self._columns if self._type(run, name)}
                 alike = {run for run in among if self._type(run, name) == new}
                 said = f", whose column {first_line(name, 80)} has the type {new}, not {usual}"
-                found.append(Oddity("type", name, said, alike, among, (new, usual)))
+                found.append(Oddity("type", name, said, alike, among, (new, usual), column=name))
         yield from _as_one(found)
 
     def _type(self, id: str, name: str) -> str | None:
@@ -170,7 +170,7 @@ class UsualColumns:
         strength = 0.75 + 0.25 * min(2 * abs(own.share - spread.share), 1)
         form = f"{column.name} {own.share > spread.share}"
         sort = "all null" if own.share == 1 else "nulls"
-        return Oddity(sort, form, said, alike, nulls, values, strength)
+        return Oddity(sort, form, said, alike, nulls, values, strength, column=column.name)
 
     def _nulls_of(self, name: str) -> dict[str, _Nulls]:
         if name not in self._nulls:
@@ -190,7 +190,7 @@ def _as_one(found: list[Oddity]) -> Iterator[Oddity]:
         fewest = min(len(each.alike) for each in found)
         first, *rest = (each for each in found if len(each.alike) == fewest)
         more = f" ({counted(len(rest), 'other column')} changed too)" if rest else ""
-        yield first._replace(said=first.said + more)
+        yield first._replace(said=first.said + more, column=None if found[1:] else first.column)
 
 
 def _are_numbered(names: list[str]) -> bool:

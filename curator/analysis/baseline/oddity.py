@@ -27,6 +27,8 @@ class Oddity(NamedTuple):
     # The table's name, if it is in a database, and the one file of several that has the oddity.
     table: str = ""
     entity: Vertex | None = None
+    # The column, if it is about one alone.
+    column: str | None = None
 
     def precedence(self) -> int:
         return _SORTS.index(self.sort)

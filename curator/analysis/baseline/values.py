@@ -33,6 +33,7 @@ _times_and_ids = re.compile(
     r"(?<!\d)(?:19|20)\d\d-?[01]\d-?[0-3]\d(?:[T _]?\d\d:?\d\d(?::?\d\d)?(?:\.\d+)?)?(?!\d)"
     r"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
 ).sub
+_of_a_column = re.compile(r"(?:^schema\.fields|\.columnMetrics)\.([^.]+)\.").search
 _variable_in_name = re.compile(r"[0-9a-f]{8}[0-9a-f-]{8,}|\d+").sub
 
 
@@ -50,6 +51,11 @@ class Subject(NamedTuple):
         name = self.attribute.removeprefix(_FACET).removeprefix("curator:")
         name = name.removeprefix("run.").removeprefix("job.") if _FACET in self.attribute else name
         return f"{name}.{self.part}" if self.part else name
+
+    @property
+    def column(self) -> str | None:
+        """Return the column that this describes, if it is part of a schema or of its metrics."""
+        return found[1] if (found := _of_a_column(self.name)) else None
 
 
 class Values:

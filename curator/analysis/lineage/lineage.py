@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from curator.analysis.descriptions import is_checkpoint
+from curator.analysis.lineage.columns import Column, overlaps
 from curator.analysis.lineage.links import Links, Node, NodeLink, Role
 from curator.analysis.lineage.projection import project
 from curator.analysis.runs.steps import end_of
@@ -47,6 +48,27 @@ class Lineage:
     @property
     def starts(self) -> list[Node]:
         return [node for node, before in self.reached.items() if before is None]
+
+    @property
+    def subjects(self) -> list[Vertex]:
+        """Return the vertices that were asked about. Unlike `vertices`, these may be columns."""
+        return list(dict.fromkeys(map(self.links.vertex, self.starts)))
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """Return the columns that were followed, nearest first."""
+        return list(dict.fromkeys(filter(None, (node.own_column for node in self.reached))))
+
+    def nodes_of(self, id: str) -> list[Node]:
+        """Return a vertex's nodes. A column is also in a table that was followed as a whole."""
+        column = self.links.columns.with_id(id)
+        table = column.table if column else id
+        return [
+            node
+            for node in self.reached
+            if node.id == table
+            and not (column and node.column and not overlaps(node.column.name, column.name))
+        ]
 
     @cached_property
     def graph(self) -> Graph:
@@ -126,7 +148,7 @@ class Lineage:
 
     def leading_to(self, id: str) -> "Lineage":
         """Return the part that lies on some route to this vertex."""
-        ends = [node for node in self.reached if node.id == id]
+        ends = self.nodes_of(id)
         kept, part = self.before(ends).union(ends), Lineage(self.links, self.upstream)
         for node in filter(kept.__contains__, self.reached):
             part.add(node, self.reached[node], self.ages[node])

@@ -8,12 +8,14 @@ from typing import NamedTuple
 from curator.analysis.descriptions import is_checkpoint
 from curator.analysis.lineage.batches import Batches
 from curator.analysis.lineage.cache import GraphCache
+from curator.analysis.lineage.columns import Column, Columns
 from curator.analysis.lineage.enclosing_steps import INHERITED, Nesting
 from curator.analysis.lineage.generations import Generations
 from curator.analysis.lineage.long_steps import LongSteps
 from curator.analysis.runs.steps import stated_start, time_of
-from curator.formats.openlineage.terms import is_placeholder
+from curator.formats.openlineage.terms import is_placeholder, is_within_table
 from curator.model.prov.edges import Edge
+from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import LINEAGE_RELATIONS, PARENT
 
 _THROUGH_ACTIVITY = frozenset({"used", "wasGeneratedBy"})
@@ -40,6 +42,17 @@ class Node(NamedTuple):
     uses: tuple[Edge, ...] = ()
     # For a step that read again after it wrote, or a stream's version, the cut-off time.
     time: int | None = None
+    # For a table, the one column that is followed. For a step, the column by which the walk came.
+    column: Column | None = None
+
+    @property
+    def own_column(self) -> Column | None:
+        return self.column if self.column and self.column.table == self.id else None
+
+    @property
+    def shown_id(self) -> str:
+        """Return the id under which the node is shown, which is its column's if it is one."""
+        return column.id if (column := self.own_column) else self.id
 
 
 class NodeLink(NamedTuple):
@@ -61,6 +74,7 @@ class Links:
         self.cache = cache
         self.generations = Generations(cache)
         self.nesting = Nesting(cache, self.generations)
+        self.columns = Columns(cache, self.generations)
         self._batches = Batches(cache, self.generations)
         self._long = LongSteps(cache, self.generations)
         self._has_nesting = relations is None
@@ -71,6 +85,8 @@ class Links:
 
     def current(self, id: str, at: int | None = None) -> list[Node]:
         """Return where a walk upstream begins: at the latest generation, or the one `at` a time."""
+        if column := self.columns.with_id(id):
+            return [node._replace(column=column) for node in self.current(column.table, at)]
         nodes = [Node(id, maker=maker) for maker in self.generations.current(id, at)]
         if any(edge.relation == "wasInvalidatedBy" for edge in self.cache.edges(id, True)):
             nodes.append(Node(id, Role.INVALIDATED))
@@ -78,6 +94,8 @@ class Links:
 
     def every(self, id: str) -> list[Node]:
         """Return where a walk downstream begins: at every generation, and inside an activity."""
+        if column := self.columns.with_id(id):
+            return [node._replace(column=column) for node in self.every(column.table)]
         nodes = [Node(id, maker=maker) for maker in (*self.generations.of(id).makers, None)]
         if self._has_nesting and self._may_enclose(id) and self.cache.children(id):
             nodes.append(Node(id, Role.ENCLOSING))
@@ -86,10 +104,18 @@ class Links:
     def onward(self, node: Node, upstream: bool) -> list[NodeLink]:
         known = self._known[upstream]
         if node not in known:
-            links = self._causes(node) if upstream else self._effects(node)
+            if node.column:
+                links = self._of_column(node, node.column, upstream)
+            else:
+                links = self._causes(node) if upstream else self._effects(node)
             # A generation is not its own source, though a record may say that an entity is.
             known[node] = [link for link in links if link.far != node or not node.maker]
         return known[node]
+
+    def vertex(self, node: Node) -> Vertex:
+        """Return the vertex that the node is shown as."""
+        column = node.own_column
+        return self.columns.vertex(column) if column else self.cache.vertex(node.id)
 
     def prepare(self, ids: Collection[str], upstream: bool) -> None:
         """Read what `onward` will need for these vertices, with a few queries for all of them."""
@@ -118,6 +144,31 @@ class Links:
 
     def _is_followed(self, edge: Edge) -> bool:
         return edge.relation in self._relations and not is_placeholder(edge)
+
+    def _of_column(self, node: Node, column: Column, upstream: bool) -> Iterator[NodeLink]:
+        """Narrow the links of a whole table or step to those that bear on one column."""
+        to_step = None, "wasInformedBy", "wasGeneratedBy" if upstream else "used"
+        beyond = self.columns.feeding if upstream else self.columns.fed_by
+        for link in self.onward(node._replace(column=None), upstream):
+            far, relation = link.far, link.edge.relation if link.edge else None
+            if relation in to_step:
+                if relation != "used" or far.role or self._may_use(far.id, column):
+                    yield link._replace(far=far._replace(column=column))
+            elif link.edge and is_within_table(link.edge):
+                # The rows that were kept bring the column along, whatever the step read.
+                same = self.columns.named(far.id, column.name)
+                yield NodeLink(far._replace(column=same), link.edge)
+            elif relation in ("used", "wasGeneratedBy", "wasDerivedFrom"):
+                for each in beyond(column, far.id):
+                    yield link._replace(far=far._replace(column=each))
+            else:
+                yield link
+
+    def _may_use(self, step: str, column: Column) -> bool:
+        """Return False only if the step's column lineage shows that it made nothing from this."""
+        outputs = self.cache.outputs(step)
+        self.cache.load_vertices(outputs)
+        return not outputs or any(self.columns.fed_by(column, id) for id in outputs)
 
     def _causes(self, node: Node) -> Iterator[NodeLink]:
         edges = node.uses if node.role is Role.ENCLOSING else self._edges_at(node, upstream=True)

@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from curator.analysis.lineage.column_caveats import column_caveats
 from curator.analysis.lineage.lineage import Lineage
 from curator.analysis.lineage.links import Links
+from curator.analysis.lineage.traversals import whole_tables
 from curator.analysis.lineage.walk import Bounds, ancestors, descendants, links_of
 from curator.analysis.names import Asked
 from curator.model.id_vertices import is_id_step
@@ -32,32 +34,39 @@ class Lines(NamedTuple):
     where: LogFilter
     # Whether the bound on history has left earlier runs out.
     is_folded: bool
+    # Where a column could not be followed exactly, in sentences.
+    caveats: list[str]
 
 
 def logs_of(graph: Query, asked: Asked, where: LogFilter, scope: Scope) -> Lines:
     """Narrow the filter to the lines of these vertices' activities, or of their lineage."""
-    ids, links = asked.ids, links_of(graph)
+    links, caveats = links_of(graph), list[str]()
+    ids = whole_tables(graph, asked.ids)[0]
     related, ends, is_folded = set(ids), dict[str, int](), False
     if not (scope.upstream or scope.downstream):
-        related |= _touching(graph, ids) - _of_other_generations(links, asked)
+        related |= _touching(graph, ids) - _of_other_generations(links, asked._replace(ids=ids))
     elif scope.all_edges:
         walks = (graph.ancestors, scope.upstream), (graph.descendants, scope.downstream)
         for found in (walk(ids) for walk, is_wanted in walks if is_wanted):
             related |= found.vertices.keys() | _deriving(found.edges.values())
     else:
         if scope.downstream:
-            related |= _activities(descendants(links, ids))
+            lineage = descendants(links, asked.ids)
+            related |= _activities(lineage)
+            caveats += column_caveats(lineage)
         if scope.upstream:
-            lineage = ancestors(links, ids, asked.at, Bounds(history=scope.history))
+            lineage = ancestors(links, asked.ids, asked.at, Bounds(history=scope.history))
             ends = {id: end for id, end in lineage.ends.items() if id not in related}
             related |= _activities(lineage)
             is_folded = bool(lineage.folded)
+            caveats += column_caveats(lineage)
     stating = None
     if where.provenance:
         # An agent is named by every step that it ever ran.
         vertices = graph.subgraph(related, frozenset()).vertices.values()
         stating = {v.id for v in vertices if "agent" not in v.kinds or v.id in ids}
-    return Lines(replace(where, activities=related, stating=stating, ends=ends), is_folded)
+    where = replace(where, activities=related, stating=stating, ends=ends)
+    return Lines(where, is_folded, caveats)
 
 
 def with_nested(graph: Query, ids: Collection[str]) -> list[str]:

@@ -54,7 +54,9 @@ def ancestors_of_all(links: Links, ids: Collection[str], bounds: Bounds = _UNBOU
     """Return what any generation of these came from."""
 
     def generations(id: str) -> list[Node]:
-        return [Node(id, maker=maker) for maker in links.generations.of(id).makers] or [Node(id)]
+        table, column = links.columns.table_of(id), links.columns.with_id(id)
+        makers: list[str | None] = [*links.generations.of(table).makers]
+        return [Node(table, maker=maker, column=column) for maker in makers or [None]]
 
     return _Walk(links, True, bounds).run(ids, generations)
 
@@ -80,8 +82,9 @@ class _Walk:
 
     def run(self, ids: Collection[str], nodes_of: Callable[[str], Iterable[Node]]) -> Lineage:
         found = self._found
-        self._read(ids)
-        for node in (node for id in ids if self._cache.find(id) for node in nodes_of(id)):
+        stored = {id: id for id in ids} | {c.id: c.table for c in self._links.columns.with_ids(ids)}
+        self._read(list(stored.values()))
+        for node in (node for id in ids if self._cache.find(stored[id]) for node in nodes_of(id)):
             found.add(node, None, 0)
             self._wait(Route(0, {}, {}), None, NodeLink(node, None), 0)
         while self._waiting:

@@ -139,7 +139,7 @@ def why(database: Database, asked: Asked, limit: int = 0, history: int = EARLIER
         each.finding.path = nearby + lineage.route(each.first.place)
     steps = [step for runs in case.runs.values() for step in runs]
     return Why(
-        [lineage.vertices[id] for id in asked.ids if id in lineage.vertices],
+        (upstream.of_columns or lineage).subjects,
         sum(step.id not in upstream.nearby for step in steps),
         all(each.finding.usual for each in found),
         [each.finding for each in kept],

@@ -47,12 +47,15 @@ class Finding:
     compared: list[Vertex]
     # How many runs of the step are in the lineage or window.
     runs_here: int
+    # Whether a column was asked about, and this is not known to bear on that one.
+    other_columns: bool = False
 
     @property
     def standing(self) -> str:
         """Say where the step stands, unless it is simply upstream in this run."""
         earlier = f"{counted(self.runs_back, 'run')} earlier" if self.runs_back else ""
-        return ", ".join(filter(None, ("nearby" if self.nearby else "", earlier)))
+        aside = "of other columns" if self.other_columns else ""
+        return ", ".join(filter(None, ("nearby" if self.nearby else "", earlier, aside)))
 
     def extent(self, words: Describer) -> str:
         """Say how often it is here, since when, and how rare it is elsewhere."""

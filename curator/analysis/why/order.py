@@ -5,6 +5,7 @@ from collections import defaultdict
 from curator.analysis.runs.steps import StepName, start_of
 from curator.analysis.why.case import Case
 from curator.analysis.why.causes import joined, rank_causes
+from curator.analysis.why.column_order import mark_other_columns
 from curator.analysis.why.detectors import DETECTORS
 from curator.analysis.why.runtime_order import blamed_once, rank_runtime_changes
 from curator.analysis.why.scores import Weighed, weigh
@@ -44,6 +45,8 @@ def _ranked(case: Case) -> list[Weighed]:
     rank_runtime_changes(case, found)
     for each in found:
         each.finding.score = abs(round(each.finding.score, 2))
+    if case.upstream and case.upstream.of_columns:
+        mark_other_columns(found, case.upstream.of_columns, case.upstream.lineage)
     return sorted(found, key=_order)
 
 
@@ -63,4 +66,4 @@ def _without_echoes(found: list[Weighed]) -> list[Weighed]:
 def _order(weighed: Weighed) -> tuple[object, ...]:
     finding, step = weighed.finding, weighed.finding.step
     place = start_of(step), step.id, finding.summary
-    return finding.usual, finding.runs_back, -finding.score, *place
+    return finding.usual, finding.runs_back, finding.other_columns, -finding.score, *place

@@ -36,6 +36,8 @@ class Suspect:
     time: int | None = None
     # The service at fault, if it is not the step's.
     service: str | None = None
+    # The column of the first `related` entity, if it is about one column alone.
+    column: str | None = None
 
     @property
     def place(self) -> str:

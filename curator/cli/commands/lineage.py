@@ -96,9 +96,10 @@ def _answer(
     reply = session.ask(request)
     is_path = isinstance(request, lineage.PathsRequest) and len(reply.start) == 2
     if is_path and not (reply.edges or reply.truncated):
-        say("There is no path: neither came from the other.")
+        is_sure = not reply.caveats
+        say("There is no path: neither came from the other." if is_sure else "No path is known.")
     if session.as_json:
-        print_json(reply.graph.to_dict())
+        print_json(reply.graph.to_dict() | ({"caveats": reply.caveats} if reply.caveats else {}))
         return
     lines = list(Tree(reply, session.display(reply), folds).lines())
     # Thousands of files in one folder take a few lines, so there is room for what lies past them.
@@ -112,3 +113,5 @@ def _answer(
         say(f"Cut at {shown}. There is more: raise --limit (0 is no limit) or --depth.", "yellow")
     if reply.folded:
         say("It builds on earlier runs, which are folded. --history N shows N of them.", "dim")
+    for caveat in reply.caveats:
+        say(caveat, "yellow")

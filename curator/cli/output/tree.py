@@ -6,8 +6,11 @@ from posixpath import dirname
 from typing import NamedTuple
 
 from curator.analysis.descriptions import is_own_service, relation_words
+from curator.analysis.lineage.columns import INDIRECT
 from curator.cli.output.display import Display
 from curator.cli.output.terminal import paint
+from curator.model.prov.edges import Edge
+from curator.model.prov.values import value_text
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import ENCLOSED, RELATIONS, VERSION
 from curator.queries.questions.lineage import LineageReply
@@ -131,13 +134,19 @@ class Tree:
                 edge.relation,
                 upstream,
                 other,
-                relation_words(edge, upstream),
+                _words(edge, upstream),
                 upstream and ENCLOSED in edge.attributes,
             )
             for upstream in self._found.directions
             for edge in self._graph.edges_of([id], upstream)
             if (other := edge.target if upstream else edge.source)
         }
+
+
+def _words(edge: Edge, upstream: bool) -> str:
+    """Return how the edge reads. A column that only decided the rows is marked, as by (join)."""
+    ways = ", ".join(map(value_text, edge.attributes.get(INDIRECT, ())))
+    return relation_words(edge, upstream) + (f" ({ways})" if ways else "")
 
 
 def _key(id: str, branch: Branch) -> tuple[str, str, str]:

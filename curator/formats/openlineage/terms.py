@@ -36,6 +36,11 @@ def is_append(edge: Edge) -> bool:
     return APPEND in edge.attributes.get(BASIS, ())
 
 
+def is_within_table(edge: Edge) -> bool:
+    """Return whether the edge joins two versions of one dataset that hold the same rows."""
+    return is_append(edge) or SAME_VERSION in edge.attributes.get(BASIS, ())
+
+
 def is_placeholder(edge: Edge) -> bool:
     return PLACEHOLDER in edge.attributes
 

@@ -40,6 +40,7 @@ class DrawingRequest(Request[DrawingReply], TraversalOptions):
         store, asked = context.graph, context.resolve(self.id)
         options = self.options(self.all_edges, self.history)
         graph, folded, ends = Graph(), set[str](), dict[str, int]()
+        starts, caveats = asked.ids, list[str]()
         for way, traverse, expanded in (
             ("up", traversals.ancestors, self.up),
             ("down", traversals.descendants, self.down),
@@ -49,6 +50,7 @@ class DrawingRequest(Request[DrawingReply], TraversalOptions):
                 graph.add(found.graph)
                 graph.truncated |= found.graph.truncated
                 folded.update(found.folded)
+                starts, caveats = found.roots, [*caveats, *found.caveats]
                 # A step that is downstream as well belongs to the lineage with all its lines.
                 ends = {id: end for id, end in ends.items() if id not in found.graph} | found.ends
             if expanded:
@@ -57,12 +59,13 @@ class DrawingRequest(Request[DrawingReply], TraversalOptions):
         where = LogFilter(activities=graph.vertices.keys(), ends=ends)
         counts = context.logs.count_by_activity(with_id_lines(context.database, where, asked.ids))
         return DrawingReply(
-            asked.ids,
+            starts,
             name_choices(asked),
             list(graph.vertices.values()),
             list(graph.edges.values()),
             graph.truncated,
             folded=folded,
+            caveats=list(dict.fromkeys(caveats)),
             levels={id: {level or "": n for level, n in own.items()} for id, own in counts.items()},
             matching=self._matching(store, graph),
         )

@@ -16,7 +16,7 @@ from curator.queries.request import At, Names, Request
 @dataclass
 class ExportReply(Reply):
     document: str
-    # What the format cannot hold, in sentences.
+    # What the format cannot hold, and where a column was not followed exactly, in sentences.
     losses: list[str]
 
 
@@ -29,13 +29,12 @@ class ExportRequest(Request[ExportReply], At):
     exactly: Internal[bool] = False
 
     def answer(self, context: Context) -> ExportReply:
-        store = context.graph
+        store, caveats = context.graph, list[str]()
         if self.id is None:
             graph = store.load()
         elif self.exactly:
             graph = as_stated(store, store.subgraph(self.id, frozenset()).vertices.values())
         else:
-            graph = extract(store, context.resolve(self.id))
-        return ExportReply(
-            documents.write(graph, self.format), documents.losses(graph, self.format)
-        )
+            graph, caveats = extract(store, context.resolve(self.id))
+        losses = [*documents.losses(graph, self.format), *caveats]
+        return ExportReply(documents.write(graph, self.format), losses)

@@ -61,6 +61,9 @@ class LineageReply(Reply):
     directions: Internal[tuple[bool, ...]] = ()
     # The older versions whose earlier runs were left out.
     folded: Internal[set[str]] = field(default_factory=set)
+    caveats: Annotated[list[str], Meta(description="Where a column was not followed exactly.")] = (
+        field(default_factory=list)
+    )
 
     @cached_property
     def graph(self) -> Graph:
@@ -89,7 +92,8 @@ class LineageReply(Reply):
 
     def remarks(self) -> list[str]:
         remarks = ["It is cut. Raise the limit or the depth."] if self.truncated else []
-        return [*remarks, "Its earlier runs are folded."] if self.folded else remarks
+        remarks += ["Its earlier runs are folded."] if self.folded else []
+        return [*remarks, *self.caveats]
 
     def _causes(self, vertex: Vertex) -> Iterator[str]:
         for edge in self.graph.edges_of([vertex.id], upstream=True):
@@ -133,6 +137,7 @@ class TraversalRequest(Request[LineageReply], TraversalOptions, Paged):
             found.roots,
             found.directions,
             set(found.folded),
+            found.caveats,
         )
 
 

@@ -110,6 +110,8 @@ def _attributes(
             # The parts of one attribute often change together.
             if (key := (change.run.id, *subject[:3])) not in reported:
                 reported[key] = _of_attribute(subject, change, column, own)
+            elif reported[key].column != subject.column:
+                reported[key].column = None
     yield from reported.values()
 
 
@@ -122,7 +124,7 @@ def _of_attribute(
         said = f"{verb} {short_label(entities[0])}, whose {subject.name} is"
     form = subject.role, subject.attribute, subject.part, new
     suspect = change.suspect(f"{said} {new}, not {old}", form, (new, old))
-    suspect.related = entities[:1]
+    suspect.related, suspect.column = entities[:1], subject.column
     if _is_outcome(subject.attribute):
         suspect.time = None
     return suspect

@@ -71,6 +71,8 @@ def failed_tests_near(case: Case) -> Iterator[Suspect]:
         )
         suspect.near = None if run.id in case.steps else failure.near
         suspect.related = [failure.tested] if failure.tested else []
+        # A failed test of uniqueness shows extra rows, which bear on every column.
+        suspect.column = None if "unique" in test.test.lower() else test.column
         yield suspect
 
 

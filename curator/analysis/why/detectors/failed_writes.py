@@ -27,7 +27,7 @@ def failed_writes(upstream: Upstream, at: int | None) -> Iterator[FailedWrite]:
     # Only OpenLineage says what a run was going to write, and each of its datasets has a scheme.
     tables = [
         vertex
-        for id, vertex in upstream.vertices.items()
+        for id, vertex in lineage.vertices.items()
         if "://" in vertex.label and id not in upstream.steps and not lineage.age(id)
     ]
     for table in tables[:_MOST_TABLES]:

@@ -140,6 +140,7 @@ def _attributes(
             said = _said_of(subject, own, column[run.id])
             suspect = _suspect(said, run, "number", repr(subject), column, departure)
             suspect.related, suspect.time = own[:1], 0 if subject.side == INPUT else None
+            suspect.column = subject.column
             yield suspect
 
 

@@ -60,6 +60,7 @@ class TableSuspects:
         suspect = Suspect(kind, summary, run, weight, form, oddity.alike)
         suspect.among, suspect.chance, suspect.values = oddity.among, oddity.chance, oddity.values
         suspect.related = [oddity.entity or self._values.entities[side, role][run.id][0]]
+        suspect.column = oddity.column and ".".join(filter(None, (oddity.table, oddity.column)))
         suspect.time = 0 if side == INPUT else None
         return suspect
 
