@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from curator.analysis.column_names import with_columns
 from curator.analysis.descriptions import counted, is_checkpoint
 from curator.analysis.explorer_links import link_of
+from curator.analysis.lineage.column_caveats import column_caveats
 from curator.analysis.lineage.lineage import Lineage
 from curator.analysis.lineage.links import Links, Node
 from curator.analysis.lineage.walk import Bounds, ancestors, descendants, links_of
@@ -24,6 +26,7 @@ from curator.model.span_ids import is_span_activity
 from curator.store import Database
 
 _VERSIONS_COUNTED = 10
+_ENDED_WELL = ("ok", "")
 
 
 @dataclass
@@ -35,12 +38,22 @@ class Output:
 
 
 @dataclass
-class Stop:
-    """A step that the subject reached, and that failed or has not ended."""
+class ReachedStep:
+    """A step that the subject reached."""
 
     step: Vertex
     service: str | None
     status: str
+    # When it began.
+    time: Time
+
+
+@dataclass
+class Stop(ReachedStep):
+    """A step that the subject reached, and that failed or has not ended."""
+
+    # All that it used, beginning with what the subject had touched.
+    inputs: list[Vertex]
 
 
 @dataclass
@@ -79,6 +92,11 @@ class Impact(Reply):
     names: list[Choice]
     # Where a name has several versions, the newest ten and the one that was chosen.
     versions: list[Version]
+    # The entities on the way to the final outputs, and the steps that are not in `stops`.
+    between: list[Output]
+    other_steps: list[ReachedStep]
+    # Where a column could not be followed exactly, in sentences.
+    caveats: list[str]
 
     def to_rows(self) -> list[Row]:
         """Return a row for each final output."""
@@ -95,7 +113,8 @@ class Impact(Reply):
 
     def remarks(self) -> list[str]:
         stops = f"{counted(len(self.stops), 'step')} on the way did not end well, or not yet."
-        return [self.headline, *([stops] if self.stops else []), *incompleteness(self.gaps)]
+        caveats = *incompleteness(self.gaps), *self.caveats
+        return [self.headline, *([stops] if self.stops else []), *caveats]
 
     @property
     def headline(self) -> str:
@@ -124,32 +143,47 @@ def impact(
     links = links_of(database.graph)
     bounds = Bounds(is_first=None if since is None and until is None else is_inside)
     lineage = descendants(links, asked.ids, bounds)
-    outputs = _outputs(lineage)
+    finals, given = _finals(lineage), lineage.subjects
+    outputs, final_ids = _outputs(lineage, finals), {node.shown_id for node in finals}
+    between = {node for node in _entities(lineage) if node.shown_id not in final_ids}
     states = states_of(database, lineage.steps.values())
-    stops = [
-        Stop(step, step.text(term.SERVICE), states[step.id])
-        for step in sorted(lineage.steps.values(), key=start_of)
-        if states[step.id] not in ("ok", "")
-    ]
-    given = [lineage.vertices[id] for id in asked.ids if id in lineage.vertices]
     # A line with an id does not say whether its step read the entity or wrote it.
     about = [id for id in asked.ids if kind_and_value(id)]
     handlers = list(filter(is_inside, ancestors(links, about).steps.values())) if about else []
+    runs = [
+        ReachedStep(step, step.text(term.SERVICE), states.get(step.id, ""), Time(start_of(step)))
+        for step in sorted([*lineage.steps.values(), *handlers], key=lambda s: (start_of(s), s.id))
+    ]
     return Impact(
         given,
-        len(lineage.steps) + len(handlers),
+        len(runs),
         outputs,
         _services(outputs) + _handling_services(handlers),
-        stops,
+        _stops(lineage, [run for run in runs if run.status not in _ENDED_WELL]),
         gaps_near(database.logs, lineage),
         link_of(view="impact", id=asked.ids),
         list(asked.choices),
         list(_versions(links, asked, given, bounds)),
+        _outputs(lineage, between),
+        [run for run in runs if run.status in _ENDED_WELL],
+        column_caveats(lineage),
     )
 
 
+def _stops(lineage: Lineage, runs: list[ReachedStep]) -> list[Stop]:
+    cache = lineage.links.cache
+    cache.load_edges((run.step.id for run in runs), upstream=True)
+    cache.load_vertices(id for run in runs for id in cache.inputs(run.step.id))
+
+    def inputs(step: Vertex) -> list[Vertex]:
+        used = map(cache.vertex, cache.inputs(step.id))
+        return sorted(used, key=lambda v: (v.id not in lineage.vertices, v.label, v.id))
+
+    return [Stop(run.step, run.service, run.status, run.time, inputs(run.step)) for run in runs]
+
+
 def _versions(links: Links, asked: Asked, given: list[Vertex], bounds: Bounds) -> Iterator[Version]:
-    store = links.cache.store
+    store = with_columns(links.cache.store)
     named = [(choice.taken, [choice.taken, *choice.others]) for choice in asked.choices]
     if not named and len(given) == 1:
         named = [(given[0], versions_of(store, given[0]))]
@@ -159,22 +193,27 @@ def _versions(links: Links, asked: Asked, given: list[Vertex], bounds: Bounds) -
         times = {id: max(made) for id, made in times_made(store, every).items()}
         every = sorted(every, key=lambda vertex: times[vertex.id], reverse=True)
         for vertex in dict.fromkeys([*every[:_VERSIONS_COUNTED], taken]):
-            reached = {node.id for node in _finals(descendants(links, [vertex.id], bounds))}
+            reached = {node.shown_id for node in _finals(descendants(links, [vertex.id], bounds))}
             yield Version(vertex, Time(times[vertex.id]), len(reached), vertex.id == taken.id)
 
 
-def _finals(lineage: Lineage) -> set[Node]:
-    """Return the entities that lead to no others, unless in a cycle or by being appended to."""
-    import networkx  # slow to import
-
+def _entities(lineage: Lineage) -> set[Node]:
+    """Return the data that was reached: no start, step or agent, nor a link between steps."""
     starts = {node.id for node in lineage.starts}
-    entities = {
+    return {
         node
         for node in lineage.reached
         if not (node.id in lineage.steps or node.id in starts)
         and "agent" not in (vertex := lineage.vertices[node.id]).kinds
         and not (is_checkpoint(vertex) or is_span_activity(node.id) or node.id.startswith(REQUEST))
     }
+
+
+def _finals(lineage: Lineage) -> set[Node]:
+    """Return the entities that lead to no others, unless in a cycle or by being appended to."""
+    import networkx  # slow to import
+
+    entities = _entities(lineage)
     to_cause: networkx.DiGraph[Any] = networkx.DiGraph()
     to_cause.add_nodes_from(lineage.reached)
     to_cause.add_edges_from((link.far, node) for node, link in lineage.hops())
@@ -205,17 +244,18 @@ def _passing(lineage: Lineage, entities: set[Node]) -> set[Node]:
     for node in entities:
         maker = cache.vertex(node.maker or "")
         if JOB in maker.attributes and (task := maker.text(term.PARENT)):
-            writes[task, lineage.vertices[node.id].label].append((start_of(maker), node))
+            name = lineage.vertices[node.id].label, node.column and node.column.name
+            writes[task, name].append((start_of(maker), node))
     return {node for same in writes.values() for _, node in sorted(same)[:-1]}
 
 
-def _outputs(lineage: Lineage) -> list[Output]:
-    cache, generations, finals = lineage.links.cache, lineage.links.generations, _finals(lineage)
+def _outputs(lineage: Lineage, nodes: set[Node]) -> list[Output]:
+    cache, generations = lineage.links.cache, lineage.links.generations
     # An output's maker is outside the lineage if only a derivation led to the output.
-    cache.load_vertices(node.maker for node in finals if node.maker)
+    cache.load_vertices(node.maker for node in nodes if node.maker)
     outputs = []
-    for node in finals:
-        vertex, step = cache.vertex(node.id), cache.vertex(node.maker) if node.maker else None
+    for node in nodes:
+        vertex, step = lineage.links.vertex(node), cache.vertex(node.maker) if node.maker else None
         if kind_and_value(node.id):
             step = next((each for each in lineage.route(node.id) if is_id_step(each.id)), None)
         time = generations.time(node.id, node.maker) or vertex.first_seen or 0

@@ -4,7 +4,7 @@ from flask import Blueprint, Response, request
 
 from curator.queries.questions.export import ExportRequest
 from curator.queries.questions.search import SearchRequest
-from curator_viz.answers.impact import impact_download
+from curator_viz.answers.impact import ids_download, list_download
 from curator_viz.explorer import Explorer
 from curator_viz.graph.lineage import LINEAGE_PARAMETERS
 from curator_viz.pages.search import lineage_address
@@ -15,8 +15,12 @@ def answer_routes(explorer: Explorer) -> Blueprint:
     routes = data_blueprint("answers")
 
     @routes.get("/impact.txt")
-    def impact() -> Response:
-        return impact_download(explorer, asked_address())
+    def impact_ids() -> Response:
+        return ids_download(explorer, asked_address())
+
+    @routes.get("/impact.csv")
+    def impact_list() -> Response:
+        return list_download(explorer, asked_address())
 
     @routes.get("/shortcut")
     def lineage_named() -> Response:
