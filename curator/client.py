@@ -7,7 +7,9 @@ from datetime import date
 from typing import Any, Self, TypeAlias
 
 from curator.analysis.diff.answer import Diff
+from curator.analysis.history.answer import History
 from curator.analysis.impact import Impact
+from curator.analysis.system_map.answer import SystemMap
 from curator.analysis.why.answer import EARLIER_RUNS, Why
 from curator.formats.typed_times import read_zone
 from curator.model.errors import BadRequest
@@ -19,6 +21,7 @@ from curator.queries.questions.diff import DiffRequest
 from curator.queries.questions.impact import ImpactRequest
 from curator.queries.questions.logs import EventsReply, EventsRequest
 from curator.queries.questions.runs import RunsReply, RunsRequest
+from curator.queries.questions.system_map import ENTRIES, HistoryRequest, MapRequest
 from curator.queries.questions.why import WhyRequest
 from curator.queries.request import R, Request
 from curator.queries.service import open_service
@@ -57,6 +60,18 @@ class Client:
         settings = load_settings().with_store(db, graph)
         self._zone = read_zone(timezone) if timezone else settings.zone
         self._service = open_service(settings, token)
+
+    def map(
+        self, *, since: When = None, until: When = None, service: str | None = None
+    ) -> SystemMap:
+        """Return the steps and datasets by name, and what is unusual now."""
+        return self._ask(MapRequest, since=since, until=until, service=service)
+
+    def history(
+        self, name: Name, *, since: When = None, until: When = None, limit: int = ENTRIES
+    ) -> History:
+        """Return a step's last runs or a dataset's last versions, oldest first."""
+        return self._ask(HistoryRequest, id=name, since=since, until=until, limit=limit)
 
     def why(
         self,

@@ -102,6 +102,8 @@ COMMANDS = {
     "serve": "--forward-port 24224",
     "import": "run.json",
     "run": "--db curator.db -- make daily",
+    "map": "--since 24h",
+    "history": "report.pdf --limit 10",
     "why": "report.pdf",
     "impact": "in/a.jpg --names | xargs make",
     "diff": "lisbon/report.pdf tucson/report.pdf",

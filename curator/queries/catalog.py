@@ -15,6 +15,7 @@ from curator.queries.questions import (
     runs,
     search,
     stats,
+    system_map,
     vertices,
     why,
 )
@@ -22,6 +23,8 @@ from curator.queries.request import Request
 
 # Each of these is also `GET /api/v1/PATH`, with the request's fields as its parameters.
 ROUTES: dict[str, type[Request[Any]]] = {
+    "map": system_map.MapRequest,
+    "history": system_map.HistoryRequest,
     "why": why.WhyRequest,
     "impact": impact.ImpactRequest,
     "diff": diff.DiffRequest,

@@ -1,8 +1,8 @@
 """What the runs in question and their baselines logged, read, wrote and called."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 from curator.analysis.baseline.id_steps import read_lines, read_requests
@@ -18,7 +18,7 @@ from curator.model.fields import flat_fields
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import HTTP_URL, PARENT
 from curator.model.span_ids import is_span_activity
-from curator.store import Database, LogFilter
+from curator.store import Database, LogFilter, Query
 from curator.store.log_store import MOST_LINE_STARTS, LineStart
 
 T = TypeVar("T")
@@ -80,7 +80,8 @@ class Facts:
     def touched(self) -> dict[str, Touched]:
         steps = [name for name, runs in self._steps.items() if not is_span_activity(runs[0].id)]
         steps = [name for name in steps if not name.is_from_ids]
-        return self._within_budget(steps, self._read_touched, lambda each: sum(map(len, each)))
+        read = partial(read_touched, self._graph)
+        return self._within_budget(steps, read, lambda each: sum(map(len, each)))
 
     @cached_property
     def runtimes(self) -> dict[str, Runtime]:
@@ -173,18 +174,30 @@ class Facts:
                 found[line.activity].append(line)
         return found
 
-    def _read_touched(self, ids: list[str]) -> dict[str, Touched]:
-        sides = defaultdict[tuple[str | None, int], set[str | None]](set)
-        for edge in self._graph.edges_of(ids, upstream=True):
-            if edge.relation == "used":
-                sides[edge.source, 0].add(edge.target)
-        for edge in self._graph.edges_of(ids, upstream=False):
-            if edge.relation == "wasGeneratedBy":
-                sides[edge.target, 1].add(edge.source)
-        wanted = {id for own in sides.values() for id in own if id}
-        known = self._graph.subgraph(wanted, frozenset()).vertices
-        found = {id: Touched([], []) for id in ids}
-        for (run, side), own in sides.items():
-            entities = (known[id] for id in sorted(filter(None, own)) if id in known)
-            found[run or ""][side].extend(each for each in entities if not is_checkpoint(each))
-        return found
+
+def read_touched(graph: Query, ids: list[str]) -> dict[str, Touched]:
+    """Return the entities that each of these runs used and generated."""
+    sides = defaultdict[tuple[str | None, int], set[str | None]](set)
+    for edge in graph.edges_of(ids, upstream=True):
+        if edge.relation == "used":
+            sides[edge.source, 0].add(edge.target)
+    for edge in graph.edges_of(ids, upstream=False):
+        if edge.relation == "wasGeneratedBy":
+            sides[edge.target, 1].add(edge.source)
+    wanted = {id for own in sides.values() for id in own if id}
+    known = graph.subgraph(wanted, frozenset()).vertices
+    found = {id: Touched([], []) for id in ids}
+    for (run, side), own in sides.items():
+        entities = (known[id] for id in sorted(filter(None, own)) if id in known)
+        found[run or ""][side].extend(each for each in entities if not is_checkpoint(each))
+    return found
+
+
+def read_recent_touched(graph: Query, steps: Sequence[Sequence[Vertex]]) -> dict[str, Touched]:
+    """Read what each step's last run touched, and as many runs before it as the budget allows."""
+    found = read_touched(graph, [runs[-1].id for runs in steps])
+    ids: list[str] = []
+    for *earlier, last in steps:
+        count = max(_BUDGET // max(sum(map(len, found[last.id])), 1) // len(steps), _FEWEST_RUNS)
+        ids += [run.id for run in earlier[-count:]]
+    return found | read_touched(graph, ids)

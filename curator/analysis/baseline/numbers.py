@@ -83,6 +83,12 @@ class Series:
             }
         return Departure(usual, self._alike[known, side], self._may_be_weekend(id, known, usual))
 
+    def usual_range(self, id: str, known: tuple[str, ...]) -> Range | None:
+        """Return the range that these runs give for this one, or None if they cannot tell."""
+        usual = self._range(known, id) if len(known) >= 2 else None
+        is_outside = usual and usual.side_of(self._values[id])
+        return None if usual and is_outside and self._may_be_weekend(id, known, usual) else usual
+
     def _known(self, others: Others) -> tuple[list[str], list[str], tuple[str, ...]]:
         """Return the earlier runs that have the number, the later ones, and those to learn from."""
         if self._last is None or self._last[0] is not others:

@@ -96,6 +96,10 @@ def content_id(entity: Vertex) -> str:
     return version if version.startswith("sha256:") else entity.id
 
 
+def plain_text(value: Plain) -> str:
+    return value if isinstance(value, str) else f"{value:.15g}"
+
+
 def size_of(entity: Vertex) -> int | None:
     size = entity.attributes.get(term.SIZE, [None])[0]
     return size if type(size) is int else None

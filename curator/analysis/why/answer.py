@@ -24,7 +24,7 @@ from curator.analysis.why.coverage import Coverage
 from curator.analysis.why.finding import Finding
 from curator.analysis.why.id_caveats import id_caveats
 from curator.analysis.why.order import ranked
-from curator.analysis.why.scores import cite_lines
+from curator.analysis.why.scores import add_plot, cite_lines
 from curator.analysis.why.surroundings import Surroundings
 from curator.model.errors import BadInput
 from curator.model.prov.vertices import Vertex
@@ -127,12 +127,19 @@ class Why(Reply):
 
 
 @collector_paused()
-def why(database: Database, asked: Asked, limit: int = 0, history: int = EARLIER_RUNS) -> Why:
-    """Return what is unusual upstream of these vertices, the likeliest cause first."""
+def why(
+    database: Database, asked: Asked, limit: int = 0, history: int = EARLIER_RUNS, plots: int = 0
+) -> Why:
+    """Return what is unusual upstream of these vertices, the likeliest cause first.
+
+    The first `plots` findings get a plot, if they are about a number.
+    """
     upstream = Surroundings(database.graph, asked, history)
     lineage, case = upstream.lineage, Case(database, upstream.steps, upstream, asked.at)
     found = ranked(case)
     kept = found[: limit or None]
+    for each in kept[:plots]:
+        add_plot(case, each)
     for each in kept:
         cite_lines(case, each)
         nearby = [each.first.step] if each.first.near else []
@@ -164,7 +171,12 @@ def why(database: Database, asked: Asked, limit: int = 0, history: int = EARLIER
 
 @collector_paused()
 def why_in_window(
-    database: Database, since: int, until: int | None, service: str | None = None, limit: int = 0
+    database: Database,
+    since: int,
+    until: int | None,
+    service: str | None = None,
+    limit: int = 0,
+    plots: int = 0,
 ) -> Why:
     """Compare the steps in a window with their runs outside it. `service` filters the findings."""
     window = Window(since, now() if until is None else until)
@@ -180,6 +192,8 @@ def why_in_window(
     every = ranked(case)
     found = [each for each in every if service in (None, each.finding.service)]
     kept, nesting = found[: limit or None], links_of(database.graph).nesting
+    for each in kept[:plots]:
+        add_plot(case, each)
     for each in kept:
         cite_lines(case, each)
         each.finding.path = [each.first.step, *nesting.enclosing(each.first.step)]

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from curator.analysis.baseline.plots import Plot
 from curator.analysis.descriptions import Describer, counted
-from curator.analysis.reply_fields import Time
+from curator.analysis.reply_fields import Internal, Time
 from curator.model.event import Event
 from curator.model.prov.vertices import Vertex
 
@@ -49,6 +50,8 @@ class Finding:
     runs_here: int
     # Whether a column was asked about, and this is not known to bear on that one.
     other_columns: bool = False
+    # For a number that left its range, that number in the step's runs.
+    plot: Internal[Plot | None] = None
 
     @property
     def standing(self) -> str:

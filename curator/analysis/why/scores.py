@@ -1,9 +1,11 @@
 """Makes one finding of the same suspect in a step's runs, and scores it against the baseline."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import dropwhile
 from math import exp, lgamma, log, log2, sqrt
 
+from curator.analysis.baseline.plots import LEARNED_FROM, Unit, plot_of
 from curator.analysis.baseline.runs import onset
 from curator.analysis.reply_fields import Time
 from curator.analysis.runs.steps import StepName, request_or_trace, start_of
@@ -24,7 +26,7 @@ _RARE, _MOST_TRIES, _MANY_RUNS = 1 / 32, 4, 8
 _SETTLED = 60 * DAY
 # In a window, this many bits of evidence are more than chance gives among hundreds of steps.
 _SURE_BITS, _HALF_SURE_BITS, _BITS_A_TRACE = 9, 8, 6
-_RUNS_CITED = 3
+_RUNS_CITED, _PLOTTED_AFTER = 3, 10
 # A value that so many earlier runs had is a recurring one.
 _COMES_BACK = 3
 
@@ -113,6 +115,20 @@ def cite_lines(case: Case, weighed: Weighed) -> None:
     ids = {each for each in cited[:CITED_LINES] if isinstance(each, int)}
     whole = [each for each in cited[:CITED_LINES] if not isinstance(each, int)]
     weighed.finding.events = whole + [event for id in sorted(ids) if (event := read(id))]
+
+
+def add_plot(case: Case, weighed: Weighed) -> None:
+    """Give a finding about a number or a duration the plot of it in the runs around this one."""
+    suspect, starts = weighed.first, case.baseline.starts
+    if suspect.kind not in ("number", "slow") or not isinstance(suspect.among, Mapping):
+        return
+    values = {id: n for id, n in suspect.among.items() if isinstance(n, float) and id in starts}
+    if suspect.step.id in values:
+        ids = sorted(values, key=lambda id: (starts[id], id))
+        at = ids.index(suspect.step.id)
+        near = {id: values[id] for id in ids[max(at - LEARNED_FROM, 0) : at + _PLOTTED_AFTER]}
+        unit: Unit = "seconds" if suspect.kind == "slow" else "number"
+        weighed.finding.plot = plot_of("", unit, near, starts, case.baseline.lanes)
 
 
 def _others(case: Case, suspect: Suspect) -> tuple[list[Vertex], list[Vertex], list[Vertex]]:

@@ -26,7 +26,7 @@ class Suspect:
     count: int = 1
     # For a step that is not in the lineage, the vertex of the lineage that it is near.
     near: str | None = None
-    # The runs that could have had it, if not all could.
+    # The runs that could have had it, if not all could. For a number, it maps each to its own.
     among: Collection[str] | None = None
     # How likely any run is to have something new of this sort.
     chance: float = 0

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from curator.analysis.reply_fields import Internal
 from curator.analysis.why.answer import EARLIER_RUNS, Why, why, why_in_window
 from curator.model.errors import BadRequest
 from curator.queries.context import Context
@@ -20,6 +21,8 @@ class WhyRequest(Request[Why], At, Between):
     service: Annotated[str, Meta(description="Of an incident, only this service's.")] | None = None
     limit: Limit = 0
     history: History = EARLIER_RUNS
+    # So many of the first findings get a plot, if they are about a number.
+    plots: Internal[int] = 0
 
     def validate(self) -> None:
         is_incident = self.id is None and self.since and not self.at
@@ -31,6 +34,10 @@ class WhyRequest(Request[Why], At, Between):
 
     def answer(self, context: Context) -> Why:
         if self.id is not None:
-            return why(context.database, context.resolve(self.id), self.limit, self.history)
+            return why(
+                context.database, context.resolve(self.id), self.limit, self.history, self.plots
+            )
         since, until = context.window()
-        return why_in_window(context.database, since or 0, until, self.service, self.limit)
+        return why_in_window(
+            context.database, since or 0, until, self.service, self.limit, self.plots
+        )

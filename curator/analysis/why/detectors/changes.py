@@ -7,7 +7,15 @@ from typing import Any, NamedTuple
 
 from curator.analysis.baseline.numbers import is_no_measure
 from curator.analysis.baseline.runs import onset
-from curator.analysis.baseline.values import INPUT, OUTPUT, Plain, Subject, Values, content_id
+from curator.analysis.baseline.values import (
+    INPUT,
+    OUTPUT,
+    Plain,
+    Subject,
+    Values,
+    content_id,
+    plain_text,
+)
 from curator.analysis.descriptions import differing_parts, short_label, short_version
 from curator.analysis.runs.steps import StepName
 from curator.analysis.why.case import Case
@@ -118,7 +126,7 @@ def _attributes(
 def _of_attribute(
     subject: Subject, change: _Change, column: Mapping[str, Plain], entities: list[Vertex]
 ) -> Suspect:
-    old, new = differing_parts(_text(column[change.before]), _text(column[change.run.id]))
+    old, new = differing_parts(plain_text(column[change.before]), plain_text(column[change.run.id]))
     said, verb = f"had {subject.name} =", "used" if subject.side == INPUT else "made"
     if entities:
         said = f"{verb} {short_label(entities[0])}, whose {subject.name} is"
@@ -180,7 +188,3 @@ def _inputs(case: Case, runs: list[Vertex], values: Values) -> Iterator[Suspect]
 def _told_apart(old: Vertex, new: Vertex) -> Callable[[Vertex], str]:
     """Return the function that shows how two entities differ: by version or by name."""
     return short_version if short_label(old) == short_label(new) else short_label
-
-
-def _text(value: Plain) -> str:
-    return value if isinstance(value, str) else f"{value:.15g}"

@@ -6,10 +6,10 @@ service is the time between the two, and points at the service that was called.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from math import exp, log
 from statistics import median
 from typing import NamedTuple
 
+from curator.analysis.baseline.durations import FEW_RUNS, FEWEST_RUNS, MILLISECOND, usual_duration
 from curator.analysis.descriptions import length_of_time
 from curator.analysis.runs.steps import NOTICEABLE, StepName, duration_of, end_of, start_of
 from curator.analysis.why.case import Case
@@ -22,12 +22,8 @@ from curator.model.prov.vocabulary import PARENT, SERVICE
 from curator.model.span_ids import is_span_activity
 from curator.model.times import SECOND
 
-_MILLISECOND = SECOND // 1000
 # Many requests that each lose a little show more than one run can.
-_NOTICEABLE_IN_A_WINDOW = 10 * _MILLISECOND
-# Times vary by ratios. However steady a step seems, it may take about three times as long.
-_SPREADS, _LEAST_SPREAD, _LEAST_SPREAD_OF_FEW = 4, 0.28, 0.4
-_FEWEST_RUNS, _FEW = 3, 8
+_NOTICEABLE_IN_A_WINDOW = 10 * MILLISECOND
 # If a smaller share than this of a step's runs is slow, that is noise.
 _NOISE = 0.05
 
@@ -46,7 +42,8 @@ class _Loss(NamedTuple):
     slow: list[_Spent]
     usual: float
     alike: set[str]
-    among: set[str]
+    # The seconds that each run spent so.
+    among: dict[str, float]
     share: float
 
 
@@ -90,12 +87,12 @@ def _losses(case: Case, name: StepName, runs: list[Vertex]) -> Iterator[_Loss]:
             continue
         others = case.baseline.of(own[0].run).only(times)
         before = [times[r.id].time for r in others.all if len(own) > 1 or r.id not in examined]
-        if len(before) < _FEWEST_RUNS:
+        if len(before) < FEWEST_RUNS:
             continue
-        usual, limit = _limit(before, least)
+        usual, limit = usual_duration(before, least)
         # Where it has been slow for a while, the oldest runs show what was usual.
-        old_usual, old_limit = _limit(before[: max(len(before) // 4, _FEWEST_RUNS)], least)
-        if len(others.earlier) > _FEW and min(before[-_FEWEST_RUNS:]) > old_limit:
+        old_usual, old_limit = usual_duration(before[: max(len(before) // 4, FEWEST_RUNS)], least)
+        if len(others.earlier) > FEW_RUNS and min(before[-FEWEST_RUNS:]) > old_limit:
             usual, limit = old_usual, old_limit
         slow = [spent for spent in own if spent.time > limit]
         if slow and len(slow) >= _NOISE * len(own):
@@ -103,16 +100,8 @@ def _losses(case: Case, name: StepName, runs: list[Vertex]) -> Iterator[_Loss]:
             bar = max(limit, median(spent.time for spent in slow) / 3)
             alike = {id for id, spent in times.items() if spent.time > bar}
             share = len(slow) / len(own) - sum(time > bar for time in before) / len(before)
-            yield _Loss(name, service, slow, usual, alike, set(times), max(share, 0))
-
-
-def _limit(times: list[int], least: int) -> tuple[float, float]:
-    """Return the usual time, and the longest that is still usual."""
-    logs = [log(time + _MILLISECOND) for time in times]
-    middle, floor = median(logs), _LEAST_SPREAD if len(times) >= _FEW else _LEAST_SPREAD_OF_FEW
-    spread = max(1.5 * median(abs(each - middle) for each in logs), floor)
-    usual = max(exp(middle) - _MILLISECOND, 0)
-    return usual, max(exp(middle + _SPREADS * spread), usual + least)
+            seconds = {id: spent.time / SECOND for id, spent in times.items()}
+            yield _Loss(name, service, slow, usual, alike, seconds, max(share, 0))
 
 
 def _spent(case: Case, run: Vertex) -> _Spent | None:
@@ -130,7 +119,7 @@ def _spent(case: Case, run: Vertex) -> _Spent | None:
         # Some libraries put a span beside the call that it wraps.
         beside = case.facts.calls.get(run.text(PARENT) or "", ())
         waited_for = [
-            each for each in beside[:_FEW] if each.id != run.id and start_of(each) > reached
+            each for each in beside[:FEW_RUNS] if each.id != run.id and start_of(each) > reached
         ]
     end = reached + own
     for start, stop in sorted((start_of(each), end_of(each) or end) for each in waited_for):

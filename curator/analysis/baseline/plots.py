@@ -1,0 +1,126 @@
+"""A number over a step's runs, with the range that was usual at each of them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from curator.analysis.baseline.durations import FEWEST_RUNS, usual_duration
+from curator.analysis.baseline.numbers import Series
+from curator.analysis.baseline.ranges import Range
+from curator.analysis.descriptions import length_of_time, number_text
+from curator.analysis.reply_fields import Time
+from curator.analysis.runs.steps import NOTICEABLE
+from curator.formats.sizes import size_text
+from curator.model.times import SECOND
+
+Unit: TypeAlias = Literal["seconds", "bytes", "number"]
+# Takes a run and the runs to learn from. Returns the usual range, if they are enough to give one.
+_Usual: TypeAlias = Callable[[str, tuple[str, ...]], Range | None]
+
+# A range is learned from so many runs. With fewer than `_ENOUGH` earlier ones, later ones help.
+LEARNED_FROM, _ENOUGH = 42, 5
+# Fitting is slow, so a fit serves until the runs since it are this share of those in it.
+_REFIT_AFTER = 0.25
+_RARE = 2
+
+
+@dataclass
+class PlotPoint:
+    run: str
+    time: Time
+    value: float
+    # The usual range at that time, if there were enough other runs to learn it from.
+    low: float | None
+    high: float | None
+    unusual: bool
+
+
+@dataclass
+class Plot:
+    title: str
+    unit: Unit
+    points: list[PlotPoint]
+
+
+def amount_text(value: float, unit: Unit) -> str:
+    if unit == "seconds":
+        return length_of_time(value * SECOND)
+    return size_text(round(value)) if unit == "bytes" and value >= 0 else number_text(value)
+
+
+def plot_of(
+    title: str,
+    unit: Unit,
+    values: Mapping[str, float],
+    starts: Mapping[str, int],
+    lanes: Mapping[str, Hashable],
+) -> Plot:
+    """Plot each run's value. A run that has a lane is compared with those of its lane."""
+    ids, by_lane = sorted(values, key=lambda id: (starts[id], id)), defaultdict(list)
+    for id in ids:
+        by_lane[lanes.get(id)].append(id)
+    ranges: dict[str, Range] = {}
+    for own in by_lane.values():
+        series = Series({id: values[id] for id in own}, starts, tries=1)
+        usual = _durations(values) if unit == "seconds" else series.usual_range
+        ranges.update(_ranges(own, values, usual))
+    is_signed = min(values.values(), default=0) < 0
+
+    def point(id: str) -> PlotPoint:
+        time, value = Time(starts[id]), values[id]
+        if not (usual := ranges.get(id)):
+            return PlotPoint(id, time, value, None, None, False)
+        low = usual.low if is_signed else max(usual.low, 0)
+        return PlotPoint(id, time, value, low, usual.high, bool(usual.side_of(value)))
+
+    return Plot(title, unit, list(map(point, ids)))
+
+
+def _ranges(
+    ids: list[str], values: Mapping[str, float], usual: _Usual
+) -> Iterator[tuple[str, Range]]:
+    """Yield each run's range. While runs stay outside it, it is still that of the runs before.
+
+    A fault that lasts would otherwise soon pass for usual.
+    """
+    known: tuple[str, ...] = ()
+    fitted_at = before_fault = 0
+    outside: set[str] = set()
+
+    def holds(found: Range | None, id: str) -> bool:
+        return bool(found and not found.side_of(values[id]))
+
+    for at, id in enumerate(ids):
+        earlier = ids[:before_fault][-LEARNED_FROM:]
+        # A fault or two must not widen the range. What comes back more often is learned.
+        if len(outside.intersection(earlier)) <= _RARE:
+            earlier = [each for each in earlier if each not in outside]
+        is_steady = len(earlier) >= 2 and len({values[each] for each in earlier}) == 1
+        if len(earlier) < _ENOUGH and not is_steady:
+            found = usual(id, (*earlier, *ids[at + 1 : LEARNED_FROM // 2]))
+        else:
+            found = usual(id, known) if at - fitted_at <= _REFIT_AFTER * len(known) else None
+            if not holds(found, id):
+                known, fitted_at = tuple(earlier), at
+                found = usual(id, known)
+            # The first weeks do not yet show how weekends differ, but the weeks after them do.
+            if found is None:
+                found = usual(id, (*earlier, *ids[at + 1 : at + LEARNED_FROM // 2]))
+        if found:
+            yield id, found
+        if not found or holds(found, id) or at < 2:
+            before_fault = at + 1
+        else:
+            outside.add(id)
+
+
+def _durations(seconds: Mapping[str, float]) -> _Usual:
+    def usual(_id: str, known: tuple[str, ...]) -> Range | None:
+        if len(known) < FEWEST_RUNS:
+            return None
+        middle, longest = usual_duration([seconds[id] * SECOND for id in known], NOTICEABLE)
+        # A quick run is no fault, so the range has no lower end.
+        return Range(0, middle / SECOND, longest / SECOND)
+
+    return usual

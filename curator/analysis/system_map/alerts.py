@@ -1,0 +1,117 @@
+"""What is wrong or unusual now. The findings are those of `why`, so the two cannot disagree."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from curator.analysis.dataset_names import DatasetNames
+from curator.analysis.descriptions import failure_of
+from curator.analysis.explorer_links import link_of, time_in_link
+from curator.analysis.names import Asked
+from curator.analysis.reply_fields import Link, Time
+from curator.analysis.runs.liveness import PRESUMED_DEAD, RUNNING, UNFINISHED
+from curator.analysis.runs.steps import start_of
+from curator.analysis.system_map.nodes import Alert, MapNode
+from curator.analysis.system_map.schedule import overdue_summary
+from curator.analysis.system_map.steps import RecentSteps, Step
+from curator.analysis.why.answer import why, why_in_window
+from curator.analysis.why.finding import Finding
+from curator.model.prov.vertices import Vertex
+from curator.model.times import SECOND
+from curator.store import Database
+
+# One request says little, so those of the last minutes are compared, or of less if they are many.
+_LAST_MINUTES, _SHORTEST, _MOST_REQUESTS = 300 * SECOND, 10 * SECOND, 10_000
+_PLOTS = 5
+
+
+@dataclass
+class Alerts:
+    database: Database
+    steps: RecentSteps
+    nodes: Mapping[str, MapNode]
+    names: DatasetNames
+    # The end of the range, if it is not now.
+    at: int | None
+
+    def of_outcomes(self) -> Iterator[Alert]:
+        """Yield an alert for each step whose latest run failed or never ended."""
+        for key, step in self.steps.by_key.items():
+            state = self.nodes[key].state
+            if state not in ("failed", UNFINISHED):
+                continue
+            states = self.steps.states
+            run = next(r for r in reversed(step.runs) if states[r.id] not in ("ok", RUNNING))
+            said = {
+                "failed": f"failed: {failure_of(run)}".removesuffix(": "),
+                PRESUMED_DEAD: "never ended, and its process has gone silent",
+            }.get(states[run.id], "has not ended")
+            kind = "failed" if states[run.id] == "failed" else UNFINISHED
+            yield Alert([key], kind, said, Time(start_of(run)), self._why_link(run))
+
+    def of_schedules(self, time: int) -> Iterator[Alert]:
+        for key, step in self.steps.by_key.items():
+            node, starts = self.nodes[key], list(map(start_of, step.runs))
+            is_idle = not step.serves_requests and node.state != RUNNING
+            if is_idle and (said := overdue_summary(starts, time)):
+                outputs = [k for k, n in self.nodes.items() if n.causes == [key] and n.time]
+                outputs = [each for each in outputs if self.nodes[each].kind == "dataset"]
+                yield Alert([key, *outputs], "overdue", said, Time(starts[-1]), node.link)
+
+    def of_jobs(self) -> tuple[list[Alert], list[str]]:
+        """Return what `why` finds in the runs that are current, and what it could not see."""
+        jobs = (step for step in self.steps.by_key.values() if not step.serves_requests)
+        current = {run.id for step in jobs for run in self._current_runs(step)}
+        if not current:
+            return [], []
+        answer = why(self.database, Asked(sorted(current), self.at), history=0, plots=_PLOTS)
+        alerts = []
+        for finding in answer.findings:
+            # Trouble in an earlier run matters to the current run that builds on it.
+            run = finding.step if finding.step.id in current else finding.path[-1]
+            is_running = self.steps.states.get(finding.step.id) == RUNNING
+            if not (finding.usual or (is_running and finding.kind == UNFINISHED)):
+                alerts += self._alert(finding, run, self._why_link(run))
+        # The map is about the latest runs, so it needs no word on those before them.
+        answer.more_history = False
+        return alerts, [*answer.caveats, *answer.coverage.blind_spots]
+
+    def of_requests(self) -> tuple[list[Alert], list[str]]:
+        """Return what `why` finds in the last minutes of requests, and what it could not see."""
+        if not (latest := [s.latest for s in self.steps.by_key.values() if s.serves_requests]):
+            return [], []
+        end, graph = max(map(start_of, latest)), self.database.graph
+        count = sum(graph.count_runs(latest, end - _LAST_MINUTES, end, _MOST_REQUESTS * 30))
+        length = max(_LAST_MINUTES * _MOST_REQUESTS // max(count, _MOST_REQUESTS), _SHORTEST)
+        since = max(end - length, self.steps.since)
+        answer = why_in_window(self.database, since, max(end, since), plots=_PLOTS)
+        alerts = []
+        for finding in answer.findings:
+            step = self.steps.by_key.get(self.steps.key_of(finding.step) or "")
+            if step and step.serves_requests and not finding.usual:
+                alerts += self._alert(finding, finding.step, answer.link)
+        return alerts, [*answer.caveats, *answer.coverage.blind_spots]
+
+    def _current_runs(self, step: Step) -> set[Vertex]:
+        """Return the step's last run that has ended, and those whose outputs are still current."""
+        ended = [(r, own) for r, own in step.touched if self.steps.states[r.id] != RUNNING]
+        makers = {self.names.own_name(each): run for run, own in ended for each in own.outputs}
+        last = [run for run in step.runs if self.steps.states[run.id] != RUNNING][-1:]
+        lasting = (run for name, run in makers.items() if name and self._is_current(name, run))
+        return {*last, *lasting}
+
+    def _is_current(self, name: str, maker: Vertex) -> bool:
+        node = self.nodes.get(f"dataset:{name}")
+        # A member of a series has no node of its own, and nothing has replaced it.
+        return node is None or (node.time or 0) <= (maker.last_seen or 0)
+
+    def _alert(self, finding: Finding, run: Vertex, link: Link) -> list[Alert]:
+        if not (key := self.steps.key_of(run)):
+            return []
+        related = (self.nodes.get(f"dataset:{self.names.of(each)}") for each in finding.related)
+        ids = {each.id for each in finding.related}
+        datasets = [n.key for n in related if n and (n.latest.id in ids or "*" in n.name)]
+        keys, time = [key, *dict.fromkeys(datasets)], Time(start_of(finding.step))
+        return [Alert(keys, finding.kind, finding.summary, time, link, finding)]
+
+    def _why_link(self, run: Vertex) -> Link:
+        return link_of(id=run.id, when=time_in_link(self.at))

@@ -1,0 +1,37 @@
+"""Whether a step that runs on a schedule has missed its time."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+
+from curator.analysis.descriptions import length_of_time
+from curator.model.times import DAY, SECOND
+
+_FEWEST_PAUSES = 4
+# A step is scheduled if this share of its pauses is within `_PUNCTUAL` of their median.
+_MOST, _PUNCTUAL = 0.6, 0.06
+# Runs are one batch if the time between them is under this share of the longest pauses.
+_ONE_BATCH = 0.02
+_SHORTEST_PERIOD = 30 * SECOND
+# A step is overdue once its longest pause is past, and this share of its period as well.
+_GRACE = 0.5
+
+
+def overdue_summary(starts: Sequence[int], time: int) -> str | None:
+    """Say how late the next run is at this time, or return None. `starts` is in order."""
+    gaps = [later - earlier for earlier, later in pairwise(starts)]
+    if len(gaps) < _FEWEST_PAUSES:
+        return None
+    least = _ONE_BATCH * sorted(gaps)[-_FEWEST_PAUSES]
+    pauses = [gap for gap in gaps if gap > least]
+    if len(pauses) < _FEWEST_PAUSES or (period := median(pauses)) < _SHORTEST_PERIOD:
+        return None
+    if sum(abs(pause - period) <= _PUNCTUAL * period for pause in pauses) < _MOST * len(pauses):
+        return None
+    longest = max(pauses)
+    # A daily step that has not yet seen a week may rest at weekends.
+    if abs(period - DAY) <= _PUNCTUAL * DAY and starts[-1] - starts[0] < 6 * DAY:
+        longest = max(longest, 3 * DAY)
+    if (silence := time - starts[-1]) <= longest + _GRACE * period:
+        return None
+    return f"has not run for {length_of_time(silence)}; it ran every {length_of_time(period)}"

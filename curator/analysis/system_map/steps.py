@@ -1,0 +1,106 @@
+"""Reads each step's recent runs, for the map."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from curator.analysis.baseline.facts import Touched, read_recent_touched
+from curator.analysis.runs.liveness import RUNNING, states_of
+from curator.analysis.runs.steps import end_of, start_of
+from curator.model.id_vertices import is_id_step
+from curator.model.prov.vertices import Vertex
+from curator.model.prov.vocabulary import LABEL, SERVICE, TYPE
+from curator.model.span_ids import is_span_activity
+from curator.model.times import DAY, now
+from curator.store import Database
+
+MOST_STEPS = 2000
+DEFAULT_RANGE = 7 * DAY
+_RUNS_READ = 30
+# The inputs and outputs of so many of a step's last runs give its datasets.
+_RUNS_LINKED = 10
+UNNAMED = "(unnamed)"
+
+# Airflow and dbt report each statement of a task as a run, named after the task.
+_task_of_statement = re.compile(r"(?s)(.+)\.(?:query|sql)\.\d+").fullmatch
+
+
+@dataclass(eq=False)
+class Step:
+    # Its last runs, oldest first. Some may be from before the range.
+    runs: list[Vertex]
+    # What its last runs in the range read and wrote, and what the statements in them did.
+    touched: list[tuple[Vertex, Touched]] = field(default_factory=list)
+
+    @property
+    def latest(self) -> Vertex:
+        return self.runs[-1]
+
+    @property
+    def key(self) -> str:
+        return step_key(self.latest)
+
+    @property
+    def serves_requests(self) -> bool:
+        return bool(is_span_activity(self.latest.id) or is_id_step(self.latest.id))
+
+
+def last_time(run: Vertex) -> int:
+    """Return when the run ended, or else when it was last seen."""
+    return end_of(run) or max(run.last_seen or 0, start_of(run))
+
+
+def step_name(run: Vertex) -> str:
+    return run.text(LABEL) or run.text(TYPE) or UNNAMED
+
+
+def step_key(run: Vertex, name: str | None = None) -> str:
+    kind = "request" if is_id_step(run.id) else "step"
+    return f"{kind}:{run.text(SERVICE) or ''}:{name or step_name(run)}"
+
+
+def task_key(run: Vertex) -> str | None:
+    """Return the key of the task that this run is a statement of, if it is named like one."""
+    found = _task_of_statement(step_name(run))
+    return step_key(run, found[1]) if found else None
+
+
+class RecentSteps:
+    """The steps that ran in a range. With no `since`, that is the week up to the latest run."""
+
+    def __init__(self, database: Database, since: int | None, until: int) -> None:
+        graph = database.graph
+        latest = graph.latest_runs(until, MOST_STEPS + 1)
+        self.is_cut, latest = len(latest) > MOST_STEPS, latest[:MOST_STEPS]
+        # A clock that is years ahead must not push every other step out of the range.
+        newest = min(start_of(latest[0]) if latest else until, now())
+        self.since = since if since is not None else newest - DEFAULT_RANGE
+        self.states = states_of(database, latest)
+        current = [run for run in latest if self.is_in_range(run)]
+        keys = set(map(step_key, latest))
+        # How many steps last ran before the range.
+        self.older = sum(task_key(r) not in keys for r in set(latest).difference(current))
+        recent = list(filter(None, graph.recent_runs(current, until, _RUNS_READ)))
+        self.states |= states_of(database, (r for own in recent for r in own[:-1]))
+        self.by_key = {step_key(runs[-1]): Step(runs) for runs in recent}
+        self._read_touched(database)
+
+    def is_in_range(self, run: Vertex) -> bool:
+        return last_time(run) >= self.since or self.states.get(run.id) == RUNNING
+
+    def key_of(self, run: Vertex) -> str | None:
+        """Return the key of the step that stands for this run on the map."""
+        return next((k for k in (task_key(run), step_key(run)) if k in self.by_key), None)
+
+    def _read_touched(self, database: Database) -> None:
+        linked = [
+            [run for run in step.runs[-_RUNS_LINKED:] if self.is_in_range(run)]
+            for step in self.by_key.values()
+        ]
+        touched = read_recent_touched(database.graph, list(filter(None, linked)))
+        by_key = defaultdict(list)
+        for run in (run for runs in linked for run in runs if run.id in touched):
+            by_key[self.key_of(run)].append((run, touched[run.id]))
+        self.by_key = {key: step for key, step in self.by_key.items() if key in by_key}
+        for key, step in self.by_key.items():
+            step.touched = sorted(by_key[key], key=lambda each: start_of(each[0]))
