@@ -29,6 +29,7 @@ from curator.store.aliases import alias_groups
 COLUMN, _DATA_TYPE, _SOURCE = "curator:column", "curator:data_type", "curator:source"
 # On an edge to a column that only decides which rows there are: how it does, such as "join".
 INDIRECT = "curator:indirect"
+_MOST_SPLITS = 8
 
 
 class Column(NamedTuple):
@@ -44,7 +45,7 @@ class Column(NamedTuple):
 def splits(name: str) -> list[Column]:
     """Return each way to read `TABLE#column`, the longest table first. Both parts may hold a #."""
     places = [at for at, letter in enumerate(name) if letter == "#" and at]
-    return [Column(name[:at], name[at + 1 :]) for at in reversed(places)]
+    return [Column(name[:at], name[at + 1 :]) for at in places[::-1][:_MOST_SPLITS]]
 
 
 def spelling_in(names: Collection[str], name: str) -> str | None:
@@ -54,6 +55,7 @@ def spelling_in(names: Collection[str], name: str) -> str | None:
     return next((each for each in names if _folded(each) == _folded(name)), None)
 
 
+@lru_cache(maxsize=4096)
 def overlaps(one: str, other: str) -> bool:
     """Return whether two names are of one column, or one is a field nested in the other."""
     shorter, longer = sorted((_folded(one), _folded(other)), key=len)
@@ -70,6 +72,7 @@ class Columns:
         self._types: dict[str, dict[str, str | None]] = {}
         self._stated: dict[str, ColumnLineage] = {}
         self._followed: dict[str, dict[str, list[Source]]] = {}
+        self._fed: dict[tuple[Column, str], list[Column | None]] = {}
         self._identities: dict[str, set[str]] = {}
         self._mentioned: dict[str, set[str]] = {}
 
@@ -164,14 +167,18 @@ class Columns:
         """Return the columns of an output that this one feeds. None is the whole output."""
         if not self.covers(output, column.table):
             return [None]
-        names = [
-            name
-            for name, sources in self._followed_in(output).items()
-            if any(self._is_read(each.column, column) for each in self._from(column.table, sources))
-        ]
-        # `SELECT *, a + b AS c` passes on columns for which a producer states nothing.
-        names += (name for name in self.unsourced(output) if overlaps(name, column.name))
-        return [self.named(output, name) for name in names]
+        if (column, output) not in self._fed:
+            own = self._identities_of(column.table)
+            names = [
+                name
+                for name, sources in self._followed_in(output).items()
+                for each in sources
+                if _identity(each.dataset) in own and self._is_read(each.column, column)
+            ]
+            # `SELECT *, a + b AS c` passes on columns for which a producer states nothing.
+            names += (name for name in self.unsourced(output) if overlaps(name, column.name))
+            self._fed[column, output] = [self.named(output, name) for name in dict.fromkeys(names)]
+        return self._fed[column, output]
 
     def covers(self, output: str, input: str) -> bool:
         """Return whether the step that made the output says what it took from this input."""

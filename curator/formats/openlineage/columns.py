@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from curator.formats.openlineage.events import dig, items_at
@@ -30,14 +31,21 @@ class ColumnLineage(NamedTuple):
 
 def schema_of(entity: Vertex) -> dict[str, str | None]:
     """Return the type of each column. A nested field is named as `address.city`."""
-    return dict(field for facet in _facets(entity, "schema") for field in _fields(facet, ""))
+    facets = _parsed(_texts(entity, "schema"))
+    return dict(field for facet in facets for field in _fields(facet, ""))
 
 
 def column_lineage_of(entity: Vertex) -> ColumnLineage:
+    return _column_lineage(_texts(entity, "columnLineage"), _texts(entity, "lineage"))
+
+
+# Most versions of a table repeat the same facets, which can be large.
+@lru_cache(maxsize=64)
+def _column_lineage(of_columns: tuple[str, ...], general: tuple[str, ...]) -> ColumnLineage:
     stated: dict[str, list[Any]] = {}
     of_all_columns: list[Any] = []
-    for name, key in (("columnLineage", "inputFields"), ("lineage", "inputs")):
-        for facet in _facets(entity, name):
+    for texts, key in ((of_columns, "inputFields"), (general, "inputs")):
+        for facet in _parsed(texts):
             of_all_columns += items_at(facet, "dataset")
             fields = dig(facet, "fields")
             for column, field in fields.items() if isinstance(fields, dict) else ():
@@ -52,11 +60,15 @@ def column_lineage_of(entity: Vertex) -> ColumnLineage:
     return ColumnLineage(sources, has_indirect or bool(shared))
 
 
-def _facets(entity: Vertex, name: str) -> Iterator[Any]:
-    for value in entity.attributes.get(f"openlineage:facet.{name}", ()):
+def _texts(entity: Vertex, facet: str) -> tuple[str, ...]:
+    return tuple(map(value_text, entity.attributes.get(f"openlineage:facet.{facet}", ())))
+
+
+def _parsed(texts: tuple[str, ...]) -> Iterator[Any]:
+    for text in texts:
         # Any provenance line can state this attribute, with any value.
         with suppress(ValueError, RecursionError):
-            yield json.loads(value_text(value))
+            yield json.loads(text)
 
 
 def _fields(holder: Any, prefix: str) -> Iterator[tuple[str, str | None]]:
