@@ -96,6 +96,7 @@ def test_long_lists_fit_and_page_and_nothing_unchecked_looks_healthy(visit, ui, 
     assert history == f"?view=history&id={nightly.id}"
     screen.click("Next")
     expect(rows).to_have_count(51)
+    expect(rows.first).to_be_in_viewport()
     assert len({*first_page, *names.all_text_contents()}) == 151
     screen.click("Previous")
     expect(rows).to_have_count(100)

@@ -9,6 +9,7 @@ from dash import html
 from curator.analysis.descriptions import Describer, length_of_time
 from curator.analysis.runs.activities import STATUSES, Run
 from curator.analysis.trust.producers import STATES
+from curator.model.producers import QUIET
 from curator.model.times import SECOND
 from curator.queries.questions.runs import ProducersRequest, RunsRequest
 from curator_viz.address import Address
@@ -132,5 +133,5 @@ def producers_page(explorer: Explorer, here: Address, words: Describer) -> list[
         if reply.producers
         else faint("No producer matches."),
         pager(here, reply.next),
-        faint("One that promised no heartbeat stays live until it closes."),
+        faint(f"One that promised no heartbeat counts as silent after {length_of_time(QUIET)}."),
     ]
