@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from curator.model.errors import BadInput
 
@@ -19,6 +19,10 @@ class Address:
     @classmethod
     def read(cls, query: str) -> Self:
         return cls(tuple(parse_qsl(query.removeprefix("?"))))
+
+    @classmethod
+    def of_url(cls, url: str) -> Self:
+        return cls.read(urlsplit(url).query)
 
     def all(self, name: str) -> list[str]:
         return [value for key, value in self.pairs if key == name]

@@ -34,10 +34,12 @@ def create_app(
 
     With a `token`, people must sign in with it. Times are shown in `zone`, or else this machine's.
     """
-    return explorer_app(StoreSetup(database, zone), prefix, token)
+    return explorer_app(StoreSetup(database, zone), prefix, token, str(database.logs))
 
 
-def explorer_app(store: StoreSetup, prefix: str, token: str | None) -> Flask:
+def explorer_app(
+    store: StoreSetup, prefix: str, token: str | None, store_name: str | None = None
+) -> Flask:
     """Return the explorer of a store whose settings are known, as they are to `curator serve`."""
     if token is not None and not token.strip():
         raise ValueError("The token is empty. Give a secret, or None.")
@@ -61,7 +63,7 @@ def explorer_app(store: StoreSetup, prefix: str, token: str | None) -> Flask:
         include_pages_meta=False,
         enable_mcp=False,
     )
-    explorer = Explorer(LocalService(store))
+    explorer = Explorer(LocalService(store), store_name)
     zone = store.zone
     zone_name = getattr(zone, "key", None) or datetime.now().astimezone(zone).tzname() or "UTC"
     app.layout = shell(zone_name, has_sign_in=bool(token))

@@ -7,7 +7,7 @@ from dash import html
 from curator.analysis.descriptions import Describer, counted
 from curator.analysis.names import Choice
 from curator_viz.address import Address
-from curator_viz.widgets import change, cut
+from curator_viz.widgets import change, cut, link
 
 _OFFERED = 3
 
@@ -38,4 +38,5 @@ def _note(choice: Choice, here: Address, words: Describer, names: str) -> list[A
         ids = [other.id if name == choice.name else name for name in here.all(names)]
         unselected = dict.fromkeys(("sel", "of", "when" if names != "good" else "good_when"))
         parts += [change(describe(other), here, "", **{names: ids}, **unselected), " · "]
-    return [*parts, f"{others - _OFFERED:,} more"] if others > _OFFERED else parts[:-1]
+    more = link(f"{others - _OFFERED:,} more", q=choice.name)
+    return [*parts, more] if others > _OFFERED else parts[:-1]

@@ -6,10 +6,13 @@ from functools import lru_cache
 from threading import Lock
 
 from curator.analysis.descriptions import Describer
+from curator.analysis.system_map.answer import SystemMap
 from curator.model.prov.vertices import Vertex
 from curator.queries.questions.logs import LastEventRequest
 from curator.queries.questions.stats import StatsReply, StatsRequest
+from curator.queries.questions.system_map import MapRequest
 from curator.queries.questions.vertices import ShowRequest
+from curator.queries.questions.why import WhyRequest
 from curator.queries.request import R, Request
 from curator.queries.service import LocalService
 from curator_viz.address import Address
@@ -17,13 +20,16 @@ from curator_viz.graph.lineage import DrawnLineage, drawing_request, drawn_linea
 
 # Counting a large store takes seconds, so at most this fraction of the time is spent on it.
 _COUNTING_SHARE = 1 / 30
+_FINDINGS = 8
 
 
 class Explorer:
-    def __init__(self, service: LocalService) -> None:
-        self._service, self.zone = service, service.zone
-        # The last event's id is part of the cache key, so that new data causes a fresh read.
+    def __init__(self, service: LocalService, store_name: str | None = None) -> None:
+        """`store_name` is the store's `--db`, unless commands can reach it through this server."""
+        self._service, self.zone, self.store_name = service, service.zone, store_name
+        # Each read has a name, so that a selection is shown from what the page was drawn from.
         self.lineage = lru_cache(maxsize=4)(self._read_lineage)
+        self.system_map = lru_cache(maxsize=4)(self._read_map)
         self._counting = Lock()
         self._stats: StatsReply | None = None
         self._counted_at_id, self._fresh_until = 0, 0.0
@@ -52,5 +58,12 @@ class Explorer:
                 self._fresh_until = started + (time.monotonic() - started) / _COUNTING_SHARE
             return self._stats
 
-    def _read_lineage(self, address: Address, _last_id: int) -> DrawnLineage:
-        return drawn_lineage(self.ask(drawing_request(address)), address)
+    def _read_lineage(self, address: Address, _read: str) -> DrawnLineage:
+        reply, why = self.ask(drawing_request(address)), None
+        if address.get("dir") != "down":
+            names, when = address.all("id"), address.get("when")
+            why = self.ask(WhyRequest(id=names, at=when, limit=_FINDINGS, plots=_FINDINGS))
+        return drawn_lineage(reply, why, address)
+
+    def _read_map(self, span: Address, compare: bool, _read: str) -> SystemMap:
+        return self.ask(MapRequest(**span.window(), compare=compare))

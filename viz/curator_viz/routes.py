@@ -6,7 +6,7 @@ from curator.queries.questions.export import ExportRequest
 from curator.queries.questions.search import SearchRequest
 from curator_viz.answers.impact import ids_download, list_download
 from curator_viz.explorer import Explorer
-from curator_viz.graph.lineage import LINEAGE_PARAMETERS
+from curator_viz.graph.lineage import drawing_request
 from curator_viz.pages.search import lineage_address
 from curator_viz.replies import asked_address, data_blueprint, download, json_reply
 
@@ -30,9 +30,7 @@ def answer_routes(explorer: Explorer) -> Blueprint:
 
     @routes.get("/lineage.json")
     def lineage() -> Response:
-        drawn = explorer.lineage(
-            asked_address().only(*LINEAGE_PARAMETERS), explorer.last_id()
-        ).graph
+        drawn = explorer.ask(drawing_request(asked_address())).graph
         document = explorer.ask(ExportRequest(id=list(drawn.vertices), exactly=True)).document
         return download(iter([document.encode()]), "lineage.json", "application/json")
 

@@ -5,14 +5,14 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import dcc, html
 
-from curator.model.prov.vocabulary import RELATIONS
+from curator.model.prov.vocabulary import KINDS, RELATIONS
 from curator_viz import controls
 from curator_viz.graph.component import canvas
-from curator_viz.graph.marks import Marks
 from curator_viz.graph.style import stylesheet
 from curator_viz.logs.pane import log_pane
+from curator_viz.navigation import section_links
 from curator_viz.pages.lineage import DEEPEST
-from curator_viz.widgets import attributes, badges, link, shape
+from curator_viz.widgets import attributes, link, shape
 
 _STORES = ("address", "page-name", "event-id", "typed", "drawn", "shown")
 
@@ -20,11 +20,17 @@ _STORES = ("address", "page-name", "event-id", "typed", "drawn", "shown")
 def shell(zone_name: str, has_sign_in: bool) -> Any:
     stores = [dcc.Store(id=id) for id in _STORES]
     styles = dcc.Store(id="styles", data={"light": stylesheet(False), "dark": stylesheet(True)})
+    context = [
+        html.Div(id="heading"),
+        html.Div(id="tabs"),
+        html.Span(id="updated", className="faint", title="This page refreshes by itself."),
+    ]
     pages = [
         html.Div(id="problem"),
+        html.Div(context, className="context"),
         html.Div(id="page", className="page"),
-        html.Div(id="holdings", className="page on-start"),
-        _lineage(),
+        _drawing(),
+        html.Footer(id="holdings", className="on-start"),
         log_pane(),
     ]
     offline = html.Div(
@@ -45,42 +51,46 @@ def _header(zone_name: str, has_sign_in: bool) -> html.Header:
         id="search",
         value="",
         debounce=True,
-        placeholder="A file name, label, id, key=value or log text",
+        placeholder="Search a file, table, step, id, key=value or log text",
         autoComplete="off",
         **attributes(aria_label="Search"),
     )
+    theme = attributes(data_action="theme", aria_label="Theme")
     leave = html.Form(html.Button("Sign out", className="button"), action="sign-out", method="post")
     return html.Header(
         [
             link("Curator", "brand"),
-            html.H1("What made this output?", className="on-start"),
+            section_links(),
             html.Div([box, html.Nav(id="suggestions")], className="search", role="search"),
-            html.Span(className="grow"),
-            html.Span(f"Times in {zone_name}", className="faint"),
-            *(
-                link(view.title(), "button", view=view)
-                for view in ("why", "runs", "producers", "checks", "verify", "patterns")
-            ),
-            link("Log viewer", "button", view="logs"),
-            controls.action("theme", "Theme", "Light or dark"),
+            html.Span(f"Times in {zone_name}", className="faint zone"),
+            html.Button("◐", className="icon", title="Light or dark", **theme),
             leave if has_sign_in else None,
         ]
     )
 
 
-def _lineage() -> html.Section:
+def _drawing() -> html.Section:
+    """Return the drawing with its tools and its panel, which a lineage and the map share."""
     directions = {"up": "Upstream", "both": "Both", "down": "Downstream"}
-    bar = [
-        html.H2(id="heading", className="grow"),
-        controls.segments("dir", "Direction", directions),
-        controls.one_of("depth", "Depth", 100, {str(n): f"Depth {n}" for n in range(DEEPEST + 1)}),
-        controls.some_of("relation", "Relations", 100, tuple(RELATIONS)),
+    options = [
+        controls.one_of("depth", "Depth", 200, {str(n): f"Depth {n}" for n in range(DEEPEST + 1)}),
+        controls.some_of("relation", "Relations", 200, tuple(RELATIONS)),
         controls.switch("edges", "All edges", "Follow every stored edge, whatever its time"),
-        controls.text("match", "Highlight", 180, "Highlight key=value"),
-        controls.switch("only", "Filter", "Keep only the ways to what is highlighted"),
-        controls.switch("table", "Table", "The same lineage as a table"),
-        controls.action("png", "PNG", "Download the drawing"),
         controls.download("data/lineage.json", "PROV-JSON", "Download the lineage, unfolded"),
+    ]
+    of_lineage = [
+        controls.segments("dir", "Direction", directions),
+        controls.text("match", "Highlight", 170, "Highlight key=value"),
+        controls.switch("only", "Filter", "Keep only the ways to what is highlighted"),
+        html.Details(
+            [html.Summary("Options", className="button"), html.Div(options)], className="menu"
+        ),
+    ]
+    tools = [
+        html.Div(of_lineage, className="row on-lineage"),
+        html.Span(className="grow"),
+        controls.switch("table", "Table", "The same as a table"),
+        controls.action("png", "PNG", "Download the drawing"),
     ]
     zoom = [
         controls.action("zoomOut", "\N{MINUS SIGN}", "Zoom out"),
@@ -89,29 +99,31 @@ def _lineage() -> html.Section:
     ]
     drawing = [
         html.Div(id="notes", role="status"),
+        html.Div(tools, className="row tools"),
         html.Div(
             canvas(id="graph", style={"height": "100%"}, wheelSensitivity=0.3), className="canvas"
         ),
-        html.Div([*_legend(), html.Span(className="grow"), *zoom], className="legend"),
+        html.Div([*_legend(), html.Div(zoom, className="segments")], className="legend"),
         html.Div(id="table"),
     ]
-    body = [html.Div(drawing, className="drawing"), html.Aside(id="details", className="panel")]
     return html.Section(
-        [html.Div(bar, className="bar"), html.Div(body, className="lineage-body")],
+        [html.Div(drawing, className="drawing"), html.Aside(id="details", className="panel")],
         className="lineage",
-        **attributes(aria_label="Lineage"),
+        **attributes(aria_label="Drawing"),
     )
 
 
 def _legend() -> list[Any]:
-    kinds = [html.Span([shape(kind), kind]) for kind in ("entity", "activity", "agent")]
+    def kinds(page: str, names: dict[str, str]) -> list[html.Span]:
+        return [html.Span([shape(kind), name], className=page) for kind, name in names.items()]
+
     return [
-        *kinds,
-        html.Span([shape("fold"), "folded"]),
+        *kinds("on-lineage", {kind: kind for kind in KINDS} | {"fold": "folded"}),
+        *kinds("on-start", {"entity": "dataset", "activity": "step", "fold": "group"}),
         html.Span(
             "← to the cause",
             title="Solid: used or generated by. Point at a dashed one for its name.",
         ),
-        *badges(Marks(failed=1, unfinished=1)),
-        html.Span("⚠ warnings", className="badge warnings"),
+        html.Span([html.I(className="key-route"), "from the finding"], className="with-route"),
+        html.Span(className="grow"),
     ]

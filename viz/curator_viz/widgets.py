@@ -2,18 +2,21 @@
 
 import json
 from collections.abc import Iterable
+from itertools import chain, repeat
 from typing import Any
 
 from dash import html
 
 from curator.analysis.descriptions import Describer, status_of
+from curator.analysis.titles import title_and_place
 from curator.model.prov.graph import Graph
 from curator.model.prov.vertices import Vertex
 from curator_viz.address import Address, Change, values_of
-from curator_viz.graph.captions import kind_of, title_and_place
+from curator_viz.graph.captions import kind_of
 from curator_viz.graph.marks import Marks
+from curator_viz.status import badge
 
-_LONGEST_TEXT = 2000
+_LONGEST_TEXT, _LONGEST_OPENED = 2000, 200_000
 
 
 def attributes(**named: object) -> dict[str, Any]:
@@ -35,7 +38,15 @@ def change(children: Any, here: Address, css_class: str = "", **changes: Change)
 
 def selecting(id: str) -> dict[str, Any]:
     """Return the address changes that select a vertex and list its lines."""
-    return {"sel": id, "of": id, "scope": "own", "edge": None, "fold": None, "event": None}
+    return {
+        "sel": id,
+        "of": id,
+        "scope": "own",
+        "edge": None,
+        "fold": None,
+        "event": None,
+        "listed": None,
+    }
 
 
 def shape(kind: str) -> html.Span:
@@ -54,15 +65,11 @@ def vertex_name(vertex: Vertex, words: Describer, graph: Graph | None = None) ->
 
 
 def badges(marks: Marks, is_one_vertex: bool = True) -> list[html.Span]:
-    words = marks.words(is_one_vertex)
-    return [html.Span(text, className=f"badge {name}") for name, text in words.items()]
+    return [badge(name, text) for name, text in marks.words(is_one_vertex).items()]
 
 
 def status_badge(vertex: Vertex) -> list[html.Span]:
-    status = status_of(vertex)
-    if status in ("failed", "unfinished"):
-        return badges(Marks(**{status: 1}))
-    return [html.Span(cut(status, 40), className="badge")] if status else []
+    return [badge(status)] if (status := status_of(vertex)) else []
 
 
 def facts(rows: Iterable[tuple[str, Any]]) -> html.Dl:
@@ -71,9 +78,19 @@ def facts(rows: Iterable[tuple[str, Any]]) -> html.Dl:
     return html.Dl([part for pair in pairs for part in pair])
 
 
-def table(headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> html.Table:
+def table(
+    headings: Iterable[str], rows: Iterable[Iterable[Any]], marks: Iterable[dict[str, Any]] = ()
+) -> html.Table:
+    """Render a table. `marks` has attributes for its rows, in their order."""
     head = html.Thead(html.Tr([html.Th(text, scope="col") for text in headings]))
-    return html.Table([head, html.Tbody([html.Tr(list(map(html.Td, row))) for row in rows])])
+    marked = zip(rows, chain(marks, repeat({})), strict=False)
+    body = [html.Tr(list(map(html.Td, row)), **named) for row, named in marked]
+    return html.Table([head, html.Tbody(body)])
+
+
+def panel_title(name: Any, here: Address, **unselected: None) -> html.Div:
+    close = change("Close", here, "close", **unselected | {"listed": None})
+    return html.Div([html.H2(name), close], className="title")
 
 
 def section(title: str, *children: Any) -> html.Section:
@@ -90,3 +107,12 @@ def faint(text: Any) -> html.P:
 
 def cut(text: str, letters: int = _LONGEST_TEXT) -> str:
     return text if len(text) <= letters else f"{text[:letters]}…"
+
+
+def whole(text: str, letters: int = _LONGEST_TEXT) -> Any:
+    """Render text. If it is long, show its start, which opens to the rest."""
+    if len(text) <= letters:
+        return text
+    return html.Details(
+        [html.Summary(cut(text, letters)), cut(text, _LONGEST_OPENED)], className="whole"
+    )

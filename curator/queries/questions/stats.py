@@ -11,7 +11,6 @@ from curator.analysis.reply_fields import Internal, Time
 from curator.analysis.space import measure
 from curator.maintenance.policies import UpkeepSettings
 from curator.maintenance.schedule import last_runs
-from curator.model.prov.vertices import Vertex
 from curator.queries.context import Context
 from curator.queries.request import Request
 from curator.store.log_store import LogSummary
@@ -114,26 +113,10 @@ def _time(micros: int | None) -> Time | None:
 class OverviewReply(Reply):
     has_graph: bool
     has_lines: bool
-    failed: list[Vertex]
-    recent: list[Vertex]
-    # For each of those activities that generated something, one of its outputs.
-    outputs: dict[str, Vertex]
 
 
 class OverviewRequest(Request[OverviewReply]):
-    """List the activities that were last seen, and those that last failed."""
-
-    listed: Annotated[int, Meta(ge=1, le=1000)]
+    """Say whether the store holds any vertex, and any line."""
 
     def answer(self, context: Context) -> OverviewReply:
-        graph = context.graph
-        # A later attempt under the same id may have gone well.
-        ever_failed = graph.recent_activities(4 * self.listed, "failed")
-        failed = [each for each in ever_failed if each.status == "failed"][: self.listed]
-        recent = graph.recent_activities(self.listed)
-        edges = graph.edges_of({each.id for each in (*failed, *recent)}, upstream=False)
-        made = {e.target or "": e.source or "" for e in edges if e.relation == "wasGeneratedBy"}
-        vertices = graph.subgraph(set(made.values()), frozenset()).vertices
-        outputs = {step: vertices[id] for step, id in made.items() if id in vertices}
-        has_graph, has_lines = bool(graph.ids_containing("", 1)), context.logs.last_id() > 0
-        return OverviewReply(has_graph, has_lines, failed, recent, outputs)
+        return OverviewReply(bool(context.graph.ids_containing("", 1)), context.logs.last_id() > 0)

@@ -7,12 +7,14 @@ from dash import dcc, html
 
 from curator.analysis.descriptions import Describer, gist, path_shown
 from curator.analysis.explorer_links import link_to
+from curator.analysis.titles import has_version_in_place, title_and_place
 from curator.analysis.trust.gaps import Gap, incompleteness
+from curator.model.errors import BadInput, CuratorError, NotFound
 from curator.model.event import Event
 from curator.model.prov.vertices import Vertex
 from curator_viz.address import Address
-from curator_viz.graph.captions import has_version_in_place, title_and_place
 from curator_viz.pages.statements import place_of
+from curator_viz.status import badge
 from curator_viz.widgets import attributes, cut, faint, link, vertex_name
 
 LISTED = 200
@@ -65,9 +67,7 @@ def card(*children: Any, css_class: str = "") -> html.Section:
 
 
 def state_badge(state: str | None) -> Any:
-    looks = {"failed": "failed", "presumed dead": "failed", "silent": "failed"}
-    looks |= {"unfinished": "unfinished", "running": "going", "live": "going"}
-    return state and html.Span(cut(state, 40), className=f"badge {looks.get(state, '')}")
+    return badge(state)
 
 
 def choices(here: Address, name: str, every: str, values: Iterable[str]) -> html.Div:
@@ -76,12 +76,11 @@ def choices(here: Address, name: str, every: str, values: Iterable[str]) -> html
         html.A(
             value or every,
             href=here.changed(**{name: value}).query,
-            className="button",
             **attributes(aria_current=str(here.get(name) == value).lower()),
         )
         for value in (None, *values)
     ]
-    return html.Div(chips, className="row")
+    return html.Div(chips, className="segments")
 
 
 def form(here: Address, action: str, **hints: str) -> html.Form:
@@ -91,11 +90,43 @@ def form(here: Address, action: str, **hints: str) -> html.Form:
         for name, hint in hints.items()
     ]
     labelled = [
-        html.Label([html.Span(name.title()), box]) for name, box in zip(hints, boxes, strict=True)
+        html.Label([html.Span(name.title()), box], **attributes(data_value=here.get(name) or ""))
+        for name, box in zip(hints, boxes, strict=True)
     ]
     return html.Form(
         [*labelled, html.Button(action, className="button")], className="asking", key=here.query
     )
+
+
+def with_mistakes(page: Iterable[Any]) -> list[Any]:
+    """Render a page. If it fails on what was typed in a form, keep that, with the reason beside it.
+
+    So a page yields its forms before it asks its question.
+    """
+    rendered: list[Any] = []
+    try:
+        rendered.extend(page)
+    except (BadInput, NotFound) as error:
+        forms = [each for each in rendered if isinstance(each, html.Form)]
+        if not (label := _label_at_fault(forms, error)):
+            raise
+        message = html.Span(cut(str(error).replace("`", "")), className="mistake", role="alert")
+        label.children = [*label.children, message]
+    return rendered
+
+
+def _label_at_fault(forms: list[Any], error: CuratorError) -> Any:
+    """Return the label of the input that an error is about, if it is about one."""
+    labels = [each for form in forms for each in form.children if isinstance(each, html.Label)]
+    boxes: list[Any] = [label.children[1] for label in labels]
+    parameter, said = getattr(error, "parameter", None), str(error)
+    for label, box in zip(labels, boxes, strict=True):
+        is_named = box.name == parameter or f"`{box.name}`" in said
+        if is_named or (box.value and not parameter and repr(box.value) in said):
+            return label
+    # A question about two names, or a time, may fail without naming one.
+    filled = [label for label, box in zip(labels, boxes, strict=True) if box.value]
+    return filled[-1] if filled and not parameter else None
 
 
 def rest(total: int, command: str) -> list[Any]:

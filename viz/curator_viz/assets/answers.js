@@ -2,5 +2,7 @@
 document.addEventListener("submit", (event) => {
   if (!event.target.matches(".asking")) return;
   event.preventDefault();
-  curator.change(Object.fromEntries([...new FormData(event.target)].map(([name, text]) => [name, text.trim()])));
+  const typed = [...new FormData(event.target)].map(([name, text]) => [name, text.trim()]);
+  document.activeElement.blur();
+  curator.change(Object.fromEntries(typed), { afresh: true });
 });

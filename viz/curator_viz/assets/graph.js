@@ -2,8 +2,11 @@
 {
   const READABLE_ZOOM = 0.55;
   const MARGIN = 24;
-  const UNSELECTED = { sel: null, of: null, scope: null, edge: null, fold: null, event: null };
+  // The tools and the legend float on the drawing, and take this much of it.
+  const TOOLS_HEIGHT = 44;
+  const UNSELECTED = { sel: null, of: null, scope: null, edge: null, fold: null, event: null, node: null, listed: null };
   let cy, chosen, framed;
+  let route = [];
 
   // Cytoscape stores its instance on the container. dash-cytoscape offers no other way to reach it.
   curator.listeners.push(() => {
@@ -13,11 +16,13 @@
     cy.on("tap", ({ target }) => curator.change(selection(target)));
     cy.on("mouseover", "node, edge", ({ target }) => point(target, true));
     cy.on("mouseout", "node, edge", ({ target }) => point(target, false));
+    new ResizeObserver(reframe).observe(cy.container());
   });
 
   function selection(target) {
     if (target === cy) return UNSELECTED;
-    const { id, vertex, edge, from } = target.data();
+    const { id, vertex, edge, from, changes } = target.data();
+    if (curator.page() === "start") return { ...UNSELECTED, ...changes };
     if (edge) return { ...UNSELECTED, sel: from, edge };
     return { ...UNSELECTED, ...(vertex ? { sel: vertex, of: vertex, scope: "own" } : { fold: id }) };
   }
@@ -25,49 +30,62 @@
   function point(target, isOver) {
     target.toggleClass("pointed", isOver);
     cy.container().style.cursor = isOver ? "pointer" : "";
-    cy.container().title = (isOver && target.data("vertex")) || "";
+    cy.container().title = (isOver && target.data("hint")) || "";
   }
 
   // Fits the whole drawing if it stays readable, or else zooms in on the selection or the start.
   function frame() {
     cy.resize();
-    const shape = cy.nodes().map((node) => [node.id(), node.position("x"), node.position("y")]);
-    if (cy.width() && String(shape) !== framed) {
-      framed = String(shape);
+    // A drawing that is read again stays where the user has put it, unless it has other nodes.
+    const keys = String(cy.nodes().map((node) => node.id()).sort());
+    if (cy.width() && keys && keys !== framed) {
+      framed = keys;
       fit();
-      const focus = cy.getElementById(chosen).nonempty() ? cy.getElementById(chosen) : cy.$("[?isStart]");
-      if (cy.zoom() < READABLE_ZOOM && focus.nonempty()) frameAround(focus[0]);
+      const wanted = [cy.getElementById(chosen), ...["[?isStart]", '[tone="bad"]', '[tone="odd"]', "node"].map((each) => cy.$(each))];
+      const focus = wanted.find((each) => each.nonempty());
+      if (cy.zoom() < READABLE_ZOOM && focus) frameAround(focus[0]);
     }
-    curator.choose(chosen);
+    curator.choose(chosen, route);
+  }
+
+  function reframe() {
+    framed = null;
+    frame();
   }
 
   function fit() {
-    cy.fit(MARGIN);
-    if (cy.zoom() > 1.1) cy.zoom(1.1).center();
+    const { w, h } = cy.elements().boundingBox();
+    cy.zoom(Math.min((cy.width() - 2 * MARGIN) / w, (cy.height() - 2 * TOOLS_HEIGHT) / h, 1.1)).center();
   }
 
   function frameAround(focus) {
     cy.zoom(0.75).center(focus);
     const box = cy.elements().renderedBoundingBox();
-    const shift = (low, high, room) => {
-      if (high - low < room - 2 * MARGIN) return (room - low - high) / 2;
-      return low > MARGIN ? MARGIN - low : Math.max(0, room - MARGIN - high);
+    const shift = (low, high, room, margin) => {
+      if (high - low < room - 2 * margin) return (room - low - high) / 2;
+      return low > margin ? margin - low : Math.max(0, room - margin - high);
     };
-    cy.panBy({ x: shift(box.x1, box.x2, cy.width()), y: shift(box.y1, box.y2, cy.height()) });
+    cy.panBy({ x: shift(box.x1, box.x2, cy.width(), MARGIN), y: shift(box.y1, box.y2, cy.height(), TOOLS_HEIGHT) });
   }
 
   // Gives the drawing the log list's space if the lineage has no lines, as when it was imported.
-  curator.makeRoom = (isLarge) => {
-    const classes = document.documentElement.classList;
-    if (classes.contains("no-lines") === isLarge) return;
-    classes.toggle("no-lines", isLarge);
-    framed = null;
-    frame();
-  };
+  curator.makeRoom = (isLarge) => document.documentElement.classList.toggle("no-lines", isLarge);
 
-  curator.choose = (key) => {
-    chosen = key;
-    cy.elements().removeClass("chosen beside");
+  function markRow() {
+    for (const row of document.querySelectorAll("#table [data-key]")) {
+      row.ariaSelected = row.dataset.key === chosen;
+    }
+  }
+  curator.afterRender.push(markRow);
+
+  // Marks the selected element, and the edges between the nodes that lead from a finding.
+  curator.choose = (key, keys) => {
+    [chosen, route] = [key, keys];
+    markRow();
+    cy.elements().removeClass("chosen beside route");
+    const nodes = route.map((each) => cy.getElementById(each));
+    nodes.slice(1).forEach((node, at) => node.edgesWith(nodes[at]).addClass("route"));
+    document.documentElement.classList.toggle("has-route", route.length > 1);
     const element = cy.getElementById(key).addClass("chosen");
     if (element.empty()) return;
     element.connectedEdges().addClass("beside");
@@ -88,7 +106,7 @@
       // A browser refuses a canvas much larger than this.
       const scale = Math.min(2, 16000 / Math.max(w, h), Math.sqrt(1e8 / (w * h)));
       const href = URL.createObjectURL(cy.png({ full: true, bg, scale, output: "blob" }));
-      Object.assign(document.createElement("a"), { href, download: "lineage.png" }).click();
+      Object.assign(document.createElement("a"), { href, download: curator.page() === "start" ? "map.png" : "lineage.png" }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     },
   });

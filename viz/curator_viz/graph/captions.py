@@ -5,9 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from curator.analysis.descriptions import Describer
-from curator.analysis.titles import HASH, is_hashed
-from curator.analysis.titles import has_version_in_place as has_version_in_place
-from curator.analysis.titles import title_and_place as title_and_place
+from curator.analysis.titles import HASH, distinct_titles, is_hashed, title_and_place
 from curator.model.prov import vocabulary as term
 from curator.model.prov.graph import Graph
 from curator.model.prov.vertices import Vertex
@@ -33,9 +31,12 @@ def captions_of(
 ) -> dict[str, Caption]:
     """Return each node's caption by key, adding the start of a content hash where two are alike."""
     captions = {key: caption_of(node, graph, marks, words) for key, node in picture.nodes.items()}
+    drawn = {node.vertex: key for key, node in picture.nodes.items() if node.vertex}
+    for id, (_, where) in distinct_titles(map(graph.vertices.__getitem__, drawn), words).items():
+        captions[drawn[id]] = captions[drawn[id]]._replace(where=where)
     alike = Counter((caption.title, caption.where) for caption in captions.values())
     for key, caption in captions.items():
-        id = picture.nodes[key].vertex
+        id = picture.nodes[key].vertex or ""
         if id and alike[caption.title, caption.where] > 1 and is_hashed(graph.vertices[id]):
             start = (graph.vertices[id].text(term.VERSION) or "").removeprefix(HASH)[:6]
             captions[key] = caption._replace(where=f"{caption.where} @{start}")

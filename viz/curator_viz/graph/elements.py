@@ -5,23 +5,31 @@ import textwrap
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from curator.analysis.descriptions import Describer, is_checkpoint, relation_words
+from curator.model.prov.edges import Edge
 from curator.model.prov.graph import Graph
 from curator_viz.graph.captions import Caption, captions_of
 from curator_viz.graph.hubs import key_of
 from curator_viz.graph.layout import LONGEST_ROUTED, GraphLayout, Point, lay_out
 from curator_viz.graph.marks import Marks
 from curator_viz.graph.picture import DrawnEdge, Picture
+from curator_viz.status import look_of
 
 _LETTERS = 24
 _LETTER_WIDTH, _LINE_HEIGHT = 7.0, 15
 # For each kind, how many times wider and taller than its text the shape must be.
-_ROOM = {"activity": (1.0, 1.0), "agent": (1.0, 1.45)}
+_ROOM = {"activity": (1.0, 1.0), "group": (1.0, 1.1), "agent": (1.0, 1.45)}
 _ELLIPSE_ROOM = 1.15, 1.15
 # These relations need no label, because the shapes at their ends identify them.
 _UNLABELLED = ("used", "wasGeneratedBy")
+
+
+class DrawnLink(NamedTuple):
+    effect: str
+    cause: str
+    data: dict[str, Any]
 
 
 def elements_of(
@@ -41,57 +49,78 @@ def elements_of(
         node = picture.nodes[key]
         is_dot = bool(node.vertex and is_checkpoint(graph.vertices[node.vertex]))
         lines = [] if is_dot else _lines(caption, is_one_vertex=not node.folded)
-        width, height = _size(lines, caption.kind)
-        nodes[key] = {
-            "id": key,
+        kind, tone = "checkpoint" if is_dot else caption.kind, look_of(caption.marks.worst).tone
+        nodes[key] = node_data(key, kind, lines, tone) | {
             "vertex": node.vertex,
-            "label": "\n".join(lines),
-            "kind": "checkpoint" if is_dot else caption.kind,
-            "mark": caption.marks.worst,
-            "width": width,
-            "height": height,
+            "hint": node.vertex and words.name(graph.vertices[node.vertex].label)[:300],
             "isStart": node.vertex in starts,
             "isFold": bool(node.folded),
             "match": "" if matching is None else "no" if matching.isdisjoint(node.ids) else "yes",
         }
+    links = [DrawnLink(*link[:2], _edge_data(link, edges)) for link, edges in picture.links.items()]
+    return placed(nodes, links)
+
+
+def node_data(
+    key: str, kind: str, lines: list[str], tone: str, sign: str | None = None
+) -> dict[str, Any]:
+    """Return a node with these lines. Room is kept for a `sign`, so that it can change in place."""
+    lines = [_short(text) for text in lines if text]
+    width, height = _size(lines if sign is None else [f"W {lines[0]}", *lines[1:]], kind)
+    label = "\n".join(lines)
+    label = f"{sign} {label}" if sign else label
+    return {"id": key, "label": label, "kind": kind, "tone": tone, "width": width, "height": height}
+
+
+def placed(nodes: Mapping[str, dict[str, Any]], links: list[DrawnLink]) -> list[dict[str, Any]]:
+    """Lay out the nodes and the links between them, and return both as Cytoscape elements."""
     sizes = {key: (data["width"], data["height"]) for key, data in nodes.items()}
-    layout = lay_out(sizes, [(link.cause, link.effect) for link in picture.links])
+    layout = lay_out(sizes, [(link.cause, link.effect) for link in links])
     elements = [
         {"data": data, "position": dict(zip("xy", map(round, layout.centres[key]), strict=True))}
         for key, data in nodes.items()
     ]
     parallel = Counter[frozenset[str]]()
-    for link, edges in picture.links.items():
-        is_plain = link.relation in _UNLABELLED
+    for link in links:
         data = {
-            "id": key_of(*link),
+            "id": key_of(link.effect, link.cause),
             "source": link.effect,
             "target": link.cause,
-            "edge": edges[0].id,
-            "from": edges[0].source,
-            "words": relation_words(edges[0], True)
-            + (f" ({len(edges):,})" if len(edges) > 1 else ""),
-            "isPlain": is_plain,
+            "words": "",
             "isLoop": link.effect == link.cause,
             "reach": max(sizes[link.effect]) * 0.6,
         }
         ends = frozenset(link[:2])
-        elements.append({"data": data | _curve(link, layout, sizes, parallel[ends])})
+        elements.append({"data": data | link.data | _curve(link, layout, sizes, parallel[ends])})
         parallel[ends] += 1
     return elements
 
 
+def title_lines(title: str) -> list[str]:
+    """Break a title into at most two lines."""
+    first, *rest = textwrap.wrap(title, _LETTERS, break_long_words=False) or ["␣"]
+    # The name of a table, a job or a route has no spaces, so wrap it at a dot or a slash.
+    end = max(first.rfind(mark, 1, _LETTERS) for mark in "./") + 1
+    if not rest and len(first) > _LETTERS and end:
+        first, rest = first[:end], [first[end:]]
+    return [first, " ".join(rest)]
+
+
+def _edge_data(link: DrawnEdge, edges: list[Edge]) -> dict[str, Any]:
+    count = f" ({len(edges):,})" if len(edges) > 1 else ""
+    return {
+        "id": key_of(*link),
+        "edge": edges[0].id,
+        "from": edges[0].source,
+        "words": relation_words(edges[0], True) + count,
+        "isPlain": link.relation in _UNLABELLED,
+    }
+
+
 def _lines(caption: Caption, is_one_vertex: bool) -> list[str]:
-    marks = list(caption.marks.words(is_one_vertex).values())[:2]
-    first, *rest = textwrap.wrap(caption.title, _LETTERS, break_long_words=False) or ["␣"]
-    # The name of a table or a job has no spaces, so wrap it at a dot.
-    if not rest and len(first) > _LETTERS and (dot := first.rfind(".", 0, _LETTERS) + 1):
-        first, rest = first[:dot], [first[dot:]]
-    return [
-        _short(text)
-        for text in (first, " ".join(rest), caption.where, caption.holds, *marks)
-        if text
-    ]
+    said = caption.marks.words(is_one_vertex)
+    marks = [f"{look_of(name).sign} {text}" for name, text in said.items()][:2]
+    return [*title_lines(caption.title), caption.where, caption.holds, *marks]
 
 
 def _short(text: str) -> str:
@@ -116,7 +145,7 @@ def _letter_width(letter: str) -> float:
 
 
 def _curve(
-    link: DrawnEdge, layout: GraphLayout, sizes: Mapping[str, Point], earlier: int
+    link: DrawnLink, layout: GraphLayout, sizes: Mapping[str, Point], earlier: int
 ) -> dict[str, Any]:
     """Return an edge's bends in Cytoscape's form: a fraction along it, and a sideways distance.
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from curator.analysis.names import Choice
+from curator.analysis.why.answer import Why
+from curator.analysis.why.finding import Finding
 from curator.model.prov.graph import Graph
 from curator.queries.questions.drawing import DrawingReply, DrawingRequest
 from curator_viz.address import Address
@@ -32,6 +34,20 @@ class DrawnLineage:
     has_lines: bool
     # Whether the lineage builds on earlier runs that are left out.
     has_history: bool
+    # The answer to `why` of the starts, unless the drawing is only of what came after them.
+    why: Why | None
+
+    def route(self, selected: str | None) -> list[str]:
+        """Return the keys of the nodes from a finding to the start.
+
+        That is the first finding of the selected step, or else the first of all.
+        """
+        findings = _unusual(self.why)
+        own = [finding for finding in findings if finding.step.id == selected]
+        path = (own or findings)[0].path if findings else []
+        return list(
+            dict.fromkeys(self.picture.place[v.id] for v in path if v.id in self.picture.place)
+        )
 
 
 def drawing_request(address: Address) -> DrawingRequest:
@@ -51,15 +67,18 @@ def drawing_request(address: Address) -> DrawingRequest:
     )
 
 
-def drawn_lineage(reply: DrawingReply, address: Address) -> DrawnLineage:
-    graph, matching = reply.graph, reply.matching
-    marks = marks_of(graph, reply.levels)
+def drawn_lineage(reply: DrawingReply, why: Why | None, address: Address) -> DrawnLineage:
+    graph, matching, findings = reply.graph, reply.matching, _unusual(why)
+    # A finding nearby, such as a failed test, is marked where it touches the lineage.
+    places = {next((v.id for v in each.path if v.id in graph), "") for each in findings}
+    marks = marks_of(graph, reply.levels, places)
     picture = fold(
         graph,
         reply.start,
         marks,
         pinned=[*address.all("up"), *address.all("down")],
         sought=matching or (),
+        route=[vertex.id for finding in findings[:1] for vertex in finding.path],
         only=matching if address.get("only") else None,
         opened=address.all("open"),
         limit=min(address.number("limit") or NODES, MOST_NODES),
@@ -67,5 +86,9 @@ def drawn_lineage(reply: DrawingReply, address: Address) -> DrawnLineage:
     )
     has_lines, has_history = bool(reply.levels), bool(reply.folded)
     return DrawnLineage(
-        graph, reply.start, reply.choices, marks, matching, picture, has_lines, has_history
+        graph, reply.start, reply.choices, marks, matching, picture, has_lines, has_history, why
     )
+
+
+def _unusual(why: Why | None) -> list[Finding]:
+    return [finding for finding in why.findings if not finding.usual] if why else []

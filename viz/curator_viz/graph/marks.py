@@ -1,12 +1,10 @@
 """What went wrong in a vertex, or in all those folded into a node."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from curator.analysis.descriptions import status_of
 from curator.model.prov.graph import Graph
-
-SIGNS = {"failed": "✖", "unfinished": "◔", "errors": "⚠", "warnings": "⚠"}
 
 
 class Marks(NamedTuple):
@@ -16,6 +14,8 @@ class Marks(NamedTuple):
     unfinished: int = 0
     errors: int = 0
     warnings: int = 0
+    # Whether `why` found something else in it, such as a number outside its range.
+    unusual: int = 0
 
     @classmethod
     def total(cls, each: Iterable["Marks"]) -> "Marks":
@@ -31,13 +31,15 @@ class Marks(NamedTuple):
         words = {}
         for name, count in self._asdict().items():
             if name in ("errors", "warnings") and count:
-                words[name] = f"{SIGNS[name]} {count:,} {name[:-1] if count == 1 else name}"
+                words[name] = f"{count:,} {name[:-1] if count == 1 else name}"
             elif count:
-                words[name] = f"{SIGNS[name]} {'' if is_one_vertex else f'{count:,} '}{name}"
+                words[name] = f"{'' if is_one_vertex else f'{count:,} '}{name}"
         return words
 
 
-def marks_of(graph: Graph, levels: Mapping[str, Mapping[str, int]]) -> dict[str, Marks]:
+def marks_of(
+    graph: Graph, levels: Mapping[str, Mapping[str, int]], unusual: Collection[str] = ()
+) -> dict[str, Marks]:
     """Return the marks of each vertex that has any. `levels` counts each activity's lines."""
     found = {}
     for id, vertex in graph.vertices.items():
@@ -46,6 +48,6 @@ def marks_of(graph: Graph, levels: Mapping[str, Mapping[str, int]]) -> dict[str,
         marks = Marks(
             int(status == "failed"), int(status == "unfinished"), errors, lines.get("WARNING", 0)
         )
-        if any(marks):
-            found[id] = marks
+        if any(marks) or id in unusual:
+            found[id] = marks if any(marks) else Marks(unusual=1)
     return found

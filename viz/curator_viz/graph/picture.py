@@ -44,6 +44,7 @@ def fold(
     limit: int,
     pinned: Sequence[str] = (),
     sought: Collection[str] = (),
+    route: Collection[str] = (),
     only: Collection[str] | None = None,
     opened: Sequence[str] = (),
     is_tidy: bool = True,
@@ -51,7 +52,7 @@ def fold(
     """Fold a graph into a picture of at most `limit` nodes.
 
     `opened` holds a node's key once for each time that the user unfolded it. With `only`, keep just
-    the paths from the start to those vertices.
+    the paths from the start to those vertices. Those on the `route` are never folded.
     """
     starts = [id for id in dict.fromkeys(starts) if id in graph.vertices]
     roots = [*starts, *(id for id in pinned if id in graph.vertices)]
@@ -67,7 +68,7 @@ def fold(
         edges = [edge for edge in edges if edge.source in wanted and edge.target in wanted]
     worst = sorted(filter(marks.__contains__, came_from), key=marks.__getitem__, reverse=True)
     found = islice(filter(set(sought).__contains__, came_from), _KEPT_IN_SIGHT)
-    notable = {*roots, *worst[:_KEPT_IN_SIGHT], *found}
+    notable = {*roots, *worst[:_KEPT_IN_SIGHT], *found, *route}
     times_opened = Counter(opened)
     open_ids = {id for id in graph.vertices if key_of(id) in times_opened} if opened else set()
     home = nested(graph, notable, open_ids)

@@ -1,17 +1,41 @@
-"""PROV's shapes and colours. explorer.css has the same colours, for the legend."""
+"""PROV's shapes, in pale versions of its colours. explorer.css has the same colours."""
 
 from typing import Any
 
-_FILLS = {"entity": "#fffc87", "activity": "#9fb1fc", "agent": "#fed37f"}
+from curator.model.prov.vocabulary import KINDS
+
 _HOUSE = "-1 1 -1 -0.3 0 -1 1 -0.3 1 1"
-_LIGHT = {"page": "#ffffff", "line": "#7b8494", "text": "#4b5563", "accent": "#1c64f2"}
-_DARK = {"page": "#14171d", "line": "#8791a3", "text": "#b4bcc9", "accent": "#6ea8ff"}
+# Each colour in the light theme and in the dark one.
+_COLOURS = {
+    "page": ("#f9fafb", "#11141a"),
+    "text": ("#1b2029", "#e1e5ec"),
+    "faint": ("#5f6877", "#99a2b2"),
+    "line": ("#a3abb8", "#5b6577"),
+    "accent": ("#2560d8", "#7ab0ff"),
+    "plain": ("#ffffff", "#20252f"),
+    "plain line": ("#b3bac6", "#566072"),
+    "entity": ("#fdf9e3", "#2b2a20"),
+    "entity line": ("#cdc08a", "#7b7449"),
+    "activity": ("#e9eefc", "#202840"),
+    "activity line": ("#a3b2e3", "#53649f"),
+    "agent": ("#fdeedd", "#33281e"),
+    "agent line": ("#dfb88a", "#8a6842"),
+    "bad": ("#fde8e8", "#45212a"),
+    "bad line": ("#d3303f", "#ff7b7b"),
+    "odd": ("#ffe9c2", "#4a3512"),
+    "odd line": ("#dd7d00", "#ffb03b"),
+}
 
 
 def stylesheet(dark: bool) -> list[dict[str, Any]]:
-    colours = _DARK if dark else _LIGHT
-    red, amber = ("#ff6b6b", "#ffa826") if dark else ("#d01f2f", "#d9700a")
-    halo = {"underlay-color": colours["accent"], "underlay-opacity": 0.35, "underlay-padding": 8}
+    colours = {name: both[dark] for name, both in _COLOURS.items()}
+
+    def painted(name: str) -> dict[str, Any]:
+        return {"background-color": colours[name], "border-color": colours[f"{name} line"]}
+
+    halo = {"underlay-color": colours["accent"], "underlay-opacity": 0.3, "underlay-padding": 7}
+    lit = {"line-color": colours["accent"], "target-arrow-color": colours["accent"], "opacity": 1}
+    on_route = dict.fromkeys(("line-color", "target-arrow-color"), colours["odd line"])
     rules: dict[str, dict[str, Any]] = {
         "node": {
             "label": "data(label)",
@@ -22,49 +46,48 @@ def stylesheet(dark: bool) -> list[dict[str, Any]]:
             "line-height": 1.25,
             "text-wrap": "wrap",
             "text-valign": "center",
-            "color": "#16191f",
-            "background-color": "#e2e5ea",
+            "color": colours["text"],
+            **painted("plain"),
             "border-width": 1,
-            "border-color": "#6b7280",
             "overlay-opacity": 0,
         },
-        **{f'node[kind="{kind}"]': {"background-color": fill} for kind, fill in _FILLS.items()},
+        **{f'node[kind="{kind}"]': painted(kind) for kind in KINDS},
+        'node[kind="group"]': {"shape": "round-rectangle"},
         'node[kind="activity"][width]': {"shape": "rectangle"},
         'node[kind="agent"][width]': {
             "shape": "polygon",
             "shape-polygon-points": _HOUSE,
             "text-margin-y": 4,
         },
-        "node[?isStart]": {"border-width": 3, "border-color": colours["accent"]},
+        "node[?isStart]": {
+            "border-width": 2,
+            "border-color": colours["accent"],
+            "font-weight": 600,
+        },
         "node[?isFold]": {
             "ghost": "yes",
             "ghost-offset-x": 5,
             "ghost-offset-y": -5,
             "ghost-opacity": 0.5,
         },
-        'node[mark="warnings"]': {"border-width": 4, "border-color": amber},
-        'node[mark="errors"]': {"border-width": 4, "border-color": red},
-        'node[mark="unfinished"]': {
-            "border-width": 4,
-            "border-color": amber,
+        'node[tone="going"]': {"border-width": 2, "border-color": colours["accent"]},
+        'node[tone="late"]': {
+            "border-width": 2.5,
+            "border-color": colours["odd line"],
             "border-style": "dashed",
         },
-        'node[mark="failed"]': {
-            "border-width": 7,
-            "border-color": red,
-            "border-style": "double",
-            "background-color": "#ffc9c9",
-        },
+        'node[tone="odd"]': {"border-width": 2.5, **painted("odd")},
+        'node[tone="bad"]': {"border-width": 2.5, **painted("bad")},
         'node[match="no"]': {"opacity": 0.3},
         "edge": {
-            "width": 1.5,
+            "width": 1.25,
             "line-color": colours["line"],
             "target-arrow-color": colours["line"],
             "target-arrow-shape": "triangle",
             "curve-style": "straight",
             "font-size": 10,
             "font-family": "system-ui, sans-serif",
-            "color": colours["text"],
+            "color": colours["faint"],
             "text-background-color": colours["page"],
             "text-background-opacity": 0.9,
             "text-background-padding": 2,
@@ -80,13 +103,11 @@ def stylesheet(dark: bool) -> list[dict[str, Any]]:
         "edge[!isPlain]": {"line-style": "dashed"},
         "edge[?isLong]": {"opacity": 0.25},
         "edge.chosen, edge.pointed": {"label": "data(words)", "z-compound-depth": "top"},
-        "edge.chosen, edge.beside": {
-            "width": 2.5,
-            "opacity": 1,
-            "line-color": colours["accent"],
-            "target-arrow-color": colours["accent"],
-        },
-        "node.chosen": halo,
+        "edge.beside": {"width": 2, **lit},
+        "edge.route": {"width": 3, "opacity": 1, "z-index": 1, **on_route},
+        "edge.chosen": {"width": 3, **lit},
+        # What is selected must be readable, even where a highlight dims it.
+        "node.chosen": {"opacity": 1, **halo},
         'node.chosen[kind="entity"]': {"underlay-shape": "ellipse"},
     }
     return [{"selector": selector, "style": style} for selector, style in rules.items()]

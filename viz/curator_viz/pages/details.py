@@ -10,6 +10,7 @@ from curator.analysis.descriptions import Describer, failure_of, kinds_of
 from curator.analysis.runs.steps import duration_of, end_of, start_of
 from curator.analysis.runtime_descriptions import other_attributes, runtime_rows
 from curator.analysis.table_text import split_statistics
+from curator.analysis.why.finding import Finding
 from curator.model.event import Event
 from curator.model.prov import vocabulary as term
 from curator.model.prov.edges import Edge
@@ -18,15 +19,15 @@ from curator.model.prov.vertices import Vertex
 from curator.model.times import SECOND, from_iso
 from curator.queries.questions.logs import EventsRequest
 from curator.queries.questions.vertices import EdgeRequest, ShowRequest, VertexDetails
-from curator.queries.questions.why import WhyRequest
 from curator_viz.address import Address
 from curator_viz.explorer import Explorer
 from curator_viz.graph.captions import caption_of
 from curator_viz.graph.hubs import OPENED_AT_ONCE, DrawnNode, key_of
 from curator_viz.graph.lineage import DrawnLineage
 from curator_viz.graph.marks import Marks
-from curator_viz.pages.findings import findings_list
-from curator_viz.pages.statements import LINES_LISTED, stated_at
+from curator_viz.pages.findings import findings_list, findings_panel
+from curator_viz.pages.lineage import removal
+from curator_viz.pages.statements import statement_item
 from curator_viz.widgets import (
     badges,
     change,
@@ -34,14 +35,16 @@ from curator_viz.widgets import (
     facts,
     faint,
     link,
+    panel_title,
     section,
     selecting,
     status_badge,
     vertex_name,
+    whole,
 )
 
-_LISTED = 8
-_ATTRIBUTES = 100
+_LISTED, _MOST_LISTED = 8, 1000
+_ATTRIBUTES, _LETTERS = 100, 300
 # The top of the panel already shows these attributes, so the list of attributes omits them.
 _SAID_ABOVE = (term.LABEL, term.STATUS, term.PARENT, term.SERVICE, term.HOST)
 _TIMES = term.START_TIME, term.END_TIME
@@ -51,6 +54,7 @@ class DetailsPanel:
     def __init__(self, explorer: Explorer, lineage: DrawnLineage, here: Address, words: Describer):
         self._explorer = explorer
         self._lineage, self._here, self._words = lineage, here, words
+        self._listed = min(here.number("listed") or _LISTED, _MOST_LISTED)
 
     def panel(self) -> tuple[list[Any], str | None]:
         """Return the panel's contents, and the key of the element to highlight in the drawing."""
@@ -60,7 +64,7 @@ class DetailsPanel:
         if not (id := here.get("sel")):
             return self._whole(), None
         if edge_id := here.get("edge"):
-            reply = self._explorer.ask(EdgeRequest(source=id, edge=edge_id, listed=LINES_LISTED))
+            reply = self._explorer.ask(EdgeRequest(source=id, edge=edge_id, listed=self._listed))
             if edge := reply.edge or self._lineage.graph.edge(edge_id):
                 ends = (picture.place.get(end or "", "") for end in (id, edge.target))
                 return self._edge(edge, reply.stated_by), key_of(*ends, edge.relation)
@@ -69,7 +73,7 @@ class DetailsPanel:
         return [self._title("Not in the graph"), faint(f"No record of {cut(id)} has come.")], None
 
     def _details_of(self, id: str) -> VertexDetails | None:
-        request = ShowRequest(id=[id], exactly=True, listed=_LISTED, with_family=True)
+        request = ShowRequest(id=[id], exactly=True, listed=self._listed, with_family=True)
         return next(iter(self._explorer.ask(request).vertices), None)
 
     def _whole(self) -> list[Any]:
@@ -77,18 +81,18 @@ class DetailsPanel:
         lineage, here = self._lineage, self._here
         direction = here.get("dir") or "up"
         starts = [lineage.graph.vertices[id] for id in lineage.starts]
-        parts, details = [], self._details_of(starts[0].id) if len(starts) == 1 else None
-        if direction != "down":
-            answer = self._explorer.ask(
-                WhyRequest(id=lineage.starts, at=here.get("when"), limit=_LISTED)
-            )
-            parts.append(section("What went wrong", *findings_list(answer, here, self._words)))
+        parts, details = list[Any](), self._details_of(starts[0].id) if len(starts) == 1 else None
+        if lineage.why:
+            parts += [html.H2("What went wrong"), *findings_panel(lineage.why, here, self._words)]
         if direction != "up":
             parts.append(section("Trouble in this drawing", self._trouble()))
+        listed = [
+            html.Li([self._name(each), removal(lineage, each.id, here)])
+            for each in starts[: self._listed]
+        ]
         return [
-            html.Div(_questions(lineage.starts, here.get("when")), className="row"),
             *parts,
-            section("Starting from", self._names(starts, len(starts))),
+            section("Starting from", self._some(listed, len(starts))),
             *(self._versions(details) if details else ()),
             faint("Select a vertex, an edge or a log line to see more."),
         ]
@@ -99,15 +103,17 @@ class DetailsPanel:
         worst = sorted(marks, key=marks.__getitem__, reverse=True)
         trouble = [
             html.Li([self._name(vertex), *badges(marks[vertex.id]), *self._worst_line(vertex)])
-            for vertex in (graph.vertices[id] for id in worst[:_LISTED])
+            for vertex in (graph.vertices[id] for id in worst[: self._listed])
         ]
         caveat = " The lineage is cut: steps further out may have." if graph.truncated else ""
         none = faint(f"No step here failed, is unfinished or logged a warning.{caveat}")
-        return _some(trouble, len(worst)) if worst else none
+        return self._some(trouble, len(worst)) if worst else none
 
     def _worst_line(self, vertex: Vertex) -> list[Any]:
         if failure := failure_of(vertex):
             return [html.P(failure, className="quote")]
+        if self._lineage.marks[vertex.id].unusual:
+            return []
         level = "ERROR" if self._lineage.marks[vertex.id].errors else "WARNING"
         request = EventsRequest(id=[vertex.id], level=level, page_size=1)
         if not (events := self._explorer.ask(request).events):
@@ -125,7 +131,13 @@ class DetailsPanel:
             change("Expand →", here, "button", down=[*dict.fromkeys([*here.all("down"), id])]),
             link("Start here", "button", id=id, dir="both"),
         ]
-        actions += _questions([id])
+        actions += [
+            link("Why", "button", view="why", id=id),
+            link("Impact", "button", view="impact", id=id),
+            link("Compare", "button", view="diff", bad=id),
+        ]
+        if "agent" not in vertex.kinds:
+            actions.append(link("History", "button", view="history", id=id))
         if "activity" in vertex.kinds:
             actions.append(
                 link("Timeline", "button", view="runs", under=vertex.text(term.PARENT) or id)
@@ -139,7 +151,10 @@ class DetailsPanel:
             actions.append(change("Unfold", here, "button", open=[*here.all("open"), node.key]))
         said = [*_SAID_ABOVE, *(name for name in _TIMES if from_iso(vertex.text(name)))]
         shown = {k: v for k, v in other_attributes(vertex).items() if k not in said or len(v) > 1}
-        ran = [(k.capitalize(), cut(text)) for k, text in runtime_rows(details.runtime or vertex)]
+        ran = [
+            (k.capitalize(), whole(text, _LETTERS))
+            for k, text in runtime_rows(details.runtime or vertex)
+        ]
         statistics, shown = split_statistics(shown)
         name = vertex_name(vertex, self._words, self._lineage.graph)
         return [
@@ -147,14 +162,19 @@ class DetailsPanel:
             html.Div(status_badge(vertex) + badges(Marks(0, 0, *marks[2:])), className="row"),
             html.P(failure_of(vertex), className="quote") if failure_of(vertex) else None,
             html.Div(actions, className="row"),
+            findings_list(self._findings_about(id), here, self._words),
             facts(self._facts(vertex, details.parent)),
             *self._statistics(statistics),
             *self._attributes(shown),
             *([section("What ran", facts(ran))] if ran else []),
             *self._relations(details),
             *self._versions(details),
-            stated_at(details.stated_by, self._words),
+            self._stated(details.stated_by),
         ]
+
+    def _findings_about(self, id: str) -> list[Finding]:
+        found = self._lineage.why.findings if self._lineage.why else []
+        return [each for each in found if id in (v.id for v in (each.step, *each.related))]
 
     def _facts(self, vertex: Vertex, parent: Vertex | None) -> list[tuple[str, Any]]:
         started = from_iso(vertex.text(term.START_TIME)) and start_of(vertex)
@@ -175,7 +195,7 @@ class DetailsPanel:
 
     def _statistics(self, statistics: list[tuple[str, list[str]]]) -> list[Any]:
         rows = [
-            (heading[0].upper() + heading[1:], [html.Div(cut(line)) for line in lines])
+            (heading[0].upper() + heading[1:], [html.Div(whole(line, _LETTERS)) for line in lines])
             for heading, lines in statistics
         ]
         return [section("Data", facts(rows))] if rows else []
@@ -183,12 +203,11 @@ class DetailsPanel:
     def _attributes(self, attributes: Attributes) -> list[Any]:
         words = self._words
         rows = [
-            (words.name(name), cut("\n".join(map(words.value, values))) or "(empty)")
-            for name, values in sorted(attributes.items())[:_ATTRIBUTES]
+            (words.name(name), whole("\n".join(map(words.value, values)), _LETTERS) or "(empty)")
+            for name, values in sorted(attributes.items())[: max(_ATTRIBUTES, self._listed)]
         ]
-        more = len(attributes) - len(rows)
-        rest = [faint(f"And {more:,} more. `curator show` lists all.")] if more else []
-        return [section("Attributes", facts(rows), *rest)] if rows else []
+        more = self._more(len(rows), len(attributes))
+        return [section("Attributes", facts(rows), more)] if rows else []
 
     def _relations(self, details: VertexDetails) -> list[Any]:
         groups = details.relations | ({"nested steps": details.nested} if details.nested else {})
@@ -208,7 +227,7 @@ class DetailsPanel:
             time = html.Time(self._words.time(other.first_seen or 0)[:19])
             items.append(html.Li([version, time]))
         this = faint(f"This is {self._words.short_handle(vertex) or 'unversioned'}.")
-        return [section("Other versions", this, _some(items, others.total))]
+        return [section("Other versions", this, self._some(items, others.total))]
 
     def _edge(self, edge: Edge, stated_by: list[Event]) -> list[Any]:
         effect, cause = (self._explorer.vertex(end) for end in (edge.source, edge.target))
@@ -222,7 +241,7 @@ class DetailsPanel:
             self._title(edge.relation),
             facts(rows),
             *self._attributes(edge.attributes),
-            stated_at(stated_by, self._words),
+            self._stated(stated_by),
         ]
 
     def _fold(self, node: DrawnNode) -> list[Any]:
@@ -230,7 +249,7 @@ class DetailsPanel:
         caption = caption_of(node, lineage.graph, lineage.marks, self._words)
         members = sorted(node.folded, key=lambda id: lineage.marks.get(id, Marks()), reverse=True)
         items = []
-        for id in members[:OPENED_AT_ONCE]:
+        for id in members[: max(OPENED_AT_ONCE, self._listed)]:
             vertex, marks = lineage.graph.vertices[id], lineage.marks.get(id, Marks())
             handle = html.Code(cut(self._words.short_handle(vertex), 24))
             items.append(html.Li([self._name(vertex), handle, *badges(marks)]))
@@ -241,31 +260,35 @@ class DetailsPanel:
             html.Div(badges(caption.marks, is_one_vertex=False), className="row"),
             html.Div(unfold, className="row"),
             faint("To bring out a certain one, type its name or KEY=VALUE in Highlight."),
-            section("Folded here", _some(items, len(members))),
+            section("Folded here", self._some(items, len(members))),
         ]
 
     def _title(self, name: Any) -> html.Div:
-        unselected = dict.fromkeys(selecting(""))
-        close = change("Close", self._here, "close", **unselected)
-        return html.Div([html.H2(name), close], className="title")
+        return panel_title(name, self._here, **dict.fromkeys(selecting("")))
 
-    def _names(self, vertices: Iterable[Vertex], total: int) -> html.Ul:
-        return _some([html.Li(self._name(vertex)) for vertex in islice(vertices, _LISTED)], total)
+    def _names(self, vertices: Iterable[Vertex], total: int) -> html.Div:
+        return self._some(
+            [html.Li(self._name(vertex)) for vertex in islice(vertices, self._listed)], total
+        )
 
     def _name(self, vertex: Vertex) -> html.A:
         name = vertex_name(vertex, self._words, self._lineage.graph)
         return change(name, self._here, "vertex", **selecting(vertex.id))
 
+    def _stated(self, events: list[Event]) -> html.Section:
+        """List the lines that stated something. One more than is listed has been read."""
+        items = [statement_item(event, self._words) for event in events[: self._listed]]
+        more = self._more(len(items), None) if len(events) > len(items) else None
+        return section("Stated in", html.Ul(items) if items else faint("No kept line."), more)
 
-def _questions(ids: list[str], when: str | None = None) -> list[html.A]:
-    return [
-        link("Why", "button", view="why", id=ids, when=when),
-        link("Impact", "button", view="impact", id=ids),
-        link("Compare", "button", view="diff", bad=ids[0], when=when),
-    ]
+    def _some(self, items: list[html.Li], total: int) -> html.Div:
+        return html.Div([html.Ul(items), self._more(len(items), total)])
 
-
-def _some(items: list[html.Li], total: int) -> html.Ul:
-    """Render a list, ending with how many of the total are left out, if any."""
-    more = html.Li(f"and {total - len(items):,} more", className="faint")
-    return html.Ul([*items, more] if total > len(items) else items)
+    def _more(self, listed: int, total: int | None) -> Any:
+        """Link to a longer list, if any of the total are left out."""
+        if listed == total:
+            return None
+        text = "and more" if total is None else f"and {total - listed:,} more"
+        if listed >= _MOST_LISTED:
+            return faint(f"{text}, which `curator show --json` lists.")
+        return change(text, self._here, listed=10 * listed)

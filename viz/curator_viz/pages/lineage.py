@@ -12,20 +12,46 @@ from curator_viz.graph.captions import Caption, captions_of
 from curator_viz.graph.hubs import DrawnNode
 from curator_viz.graph.layout import columns_of
 from curator_viz.graph.lineage import MOST_NODES, MOST_VERTICES, NODES, DrawnLineage
-from curator_viz.widgets import badges, change, cut, selecting, shape, table, vertex_name
+from curator_viz.widgets import (
+    attributes,
+    badges,
+    change,
+    cut,
+    selecting,
+    shape,
+    table,
+    vertex_name,
+    whole,
+)
 
 DEEPEST = 30
 _NAMED_STARTS = 3
-_NAMED_CAUSES = 4
+_CAUSES_LETTERS = 160
 
 
-def heading(lineage: DrawnLineage, words: Describer) -> list[Any]:
+def heading(lineage: DrawnLineage, here: Address, words: Describer) -> html.H2:
     starts, graph = lineage.starts, lineage.graph
-    names = [vertex_name(graph.vertices[id], words, graph) for id in starts[:_NAMED_STARTS]]
-    more = [f"and {len(starts) - len(names)} more"] if len(starts) > len(names) else []
+    names = [
+        html.Span(
+            [*vertex_name(graph.vertices[id], words, graph), removal(lineage, id, here)],
+            className="vertex",
+        )
+        for id in starts[:_NAMED_STARTS]
+    ]
+    every = dict.fromkeys(selecting("")) | {"listed": len(starts)}
+    more = change(f"and {len(starts) - len(names)} more", here, "", **every)
     count = len(lineage.picture.place) + lineage.picture.cut
-    size = html.Span(f"{count:,} {'vertex' if count == 1 else 'vertices'}", className="faint")
-    return [*(html.Span(name, className="vertex") for name in names), *more, size]
+    size = html.Span(counted(count, "vertex", "vertices"), className="faint")
+    return html.H2([*names, more if len(starts) > len(names) else None, size])
+
+
+def removal(lineage: DrawnLineage, start: str, here: Address) -> html.A | None:
+    """Link to the lineage without this start, if it has others."""
+    if len(here.all("id")) < 2:
+        return None
+    removing = change("✕", here, "remove", id=[id for id in lineage.starts if id != start])
+    removing.title = "Remove this start"  # type: ignore[attr-defined]
+    return removing
 
 
 def notes(lineage: DrawnLineage, here: Address, words: Describer) -> list[Any]:
@@ -74,16 +100,19 @@ def lineage_table(lineage: DrawnLineage, here: Address, words: Describer) -> htm
     def row(key: str) -> list[Any]:
         node, caption, listed = picture.nodes[key], captions[key], causes[key]
         seen = graph.vertices[node.ids[0]].first_seen
-        more = f"; and {len(listed) - _NAMED_CAUSES} more" if len(listed) > _NAMED_CAUSES else ""
         return [
             node_link(node, caption, here),
             badges(caption.marks, not node.folded),
-            "; ".join(listed[:_NAMED_CAUSES]) + more,
+            whole("; ".join(listed), _CAUSES_LETTERS),
             html.Time(words.time(seen)) if seen else "",
         ]
 
-    rows = map(row, sorted(picture.nodes, key=columns.__getitem__))
-    return table(("Name", "Trouble", "Comes from", "First seen"), rows)
+    def marked(key: str) -> dict[str, Any]:
+        is_match = not (lineage.matching or set()).isdisjoint(picture.nodes[key].ids)
+        return attributes(data_key=key, data_match=is_match or None)
+
+    keys = sorted(picture.nodes, key=columns.__getitem__)
+    return table(("Name", "Trouble", "Comes from", "First seen"), map(row, keys), map(marked, keys))
 
 
 def node_link(node: DrawnNode, caption: Caption, here: Address) -> html.A:

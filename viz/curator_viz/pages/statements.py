@@ -4,19 +4,11 @@ from dash import html
 
 from curator.analysis.descriptions import Describer
 from curator.model.event import Event, EventKind
-from curator_viz.widgets import cut, faint, link, section
-
-LINES_LISTED = 6
+from curator_viz.widgets import cut, link
 
 
-def stated_at(events: list[Event], words: Describer) -> html.Section:
-    items = [
-        html.Li([in_its_source(event, place_of(event)), html.Time(words.time(event.time or 0))])
-        for event in events[:LINES_LISTED]
-    ]
-    if len(events) > LINES_LISTED:
-        items.append(html.Li("and more", className="faint"))
-    return section("Stated in", html.Ul(items) if items else faint("No kept line."))
+def statement_item(event: Event, words: Describer) -> html.Li:
+    return html.Li([in_its_source(event, place_of(event)), html.Time(words.time(event.time or 0))])
 
 
 def in_its_source(event: Event, text: str, css_class: str = "") -> html.A:
