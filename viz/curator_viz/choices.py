@@ -6,6 +6,7 @@ from dash import html
 
 from curator.analysis.descriptions import Describer, counted
 from curator.analysis.names import Choice
+from curator.analysis.titles import title_and_place
 from curator_viz.address import Address
 from curator_viz.widgets import change, cut, link
 
@@ -26,11 +27,17 @@ def _note(choice: Choice, here: Address, words: Describer, names: str) -> list[A
             if vertex.label == choice.taken.label
             else words.name(vertex.label)
         )
-        return f"{cut(which or 'unversioned', 60)}, {words.time(vertex.first_seen or 0)[:16]}"
+        time = words.time(vertex.first_seen or 0)
+        # A random version tells a reader nothing.
+        return (
+            time[:19]
+            if which.startswith("@…")
+            else f"{cut(which or 'unversioned', 60)}, {time[:16]}"
+        )
 
     others = len(choice.others) + choice.more
     parts: list[Any] = [
-        f"This is {cut(words.name(choice.taken.label), 80)} ",
+        f"This is {cut(title_and_place(choice.taken, words)[0], 80)} ",
         html.Code(describe(choice.taken)),
         f". {counted(others, 'other has', 'others have')} that name: ",
     ]

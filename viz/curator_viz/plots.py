@@ -40,7 +40,9 @@ def plot_data(plot: Plot, runs: Sequence[str], words: Describer) -> dict[str, An
         }
         for point in plot.points
     }
-    ticks = [[height(each), amount_text(each, plot.unit)] for each in {bottom, largest}]
+    ticks = [
+        [height(each), amount_text(each, plot.unit) if each else "0"] for each in {bottom, largest}
+    ]
     return {"points": [points.get(run) for run in runs], "ticks": ticks}
 
 

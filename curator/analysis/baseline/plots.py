@@ -1,7 +1,7 @@
 """A number over a step's runs, with the range that was usual at each of them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -77,42 +77,40 @@ def plot_of(
     return Plot(title, unit, list(map(point, ids)))
 
 
-def _ranges(
-    ids: list[str], values: Mapping[str, float], usual: _Usual
-) -> Iterator[tuple[str, Range]]:
-    """Yield each run's range. While runs stay outside it, it is still that of the runs before.
+def _ranges(ids: list[str], values: Mapping[str, float], usual: _Usual) -> dict[str, Range]:
+    """Return each run's range. While runs stay outside it, it is still that of the runs before.
 
     A fault that lasts would otherwise soon pass for usual.
     """
+    ranges, outside = dict[str, Range](), set[str]()
     known: tuple[str, ...] = ()
     fitted_at = before_fault = 0
-    outside: set[str] = set()
-
-    def holds(found: Range | None, id: str) -> bool:
-        return bool(found and not found.side_of(values[id]))
-
     for at, id in enumerate(ids):
-        earlier = ids[:before_fault][-LEARNED_FROM:]
-        # A fault or two must not widen the range. What comes back more often is learned.
-        if len(outside.intersection(earlier)) <= _RARE:
-            earlier = [each for each in earlier if each not in outside]
+        earlier = _without_rare(ids[:before_fault][-LEARNED_FROM:], outside)
         is_steady = len(earlier) >= 2 and len({values[each] for each in earlier}) == 1
-        if len(earlier) < _ENOUGH and not is_steady:
-            found = usual(id, (*earlier, *ids[at + 1 : LEARNED_FROM // 2]))
-        else:
-            found = usual(id, known) if at - fitted_at <= _REFIT_AFTER * len(known) else None
-            if not holds(found, id):
-                known, fitted_at = tuple(earlier), at
-                found = usual(id, known)
-            # The first weeks do not yet show how weekends differ, but the weeks after them do.
-            if found is None:
-                found = usual(id, (*earlier, *ids[at + 1 : at + LEARNED_FROM // 2]))
+        found = usual(id, known) if at - fitted_at <= _REFIT_AFTER * len(known) else None
+        if (is_steady or len(earlier) >= _ENOUGH) and (not found or found.side_of(values[id])):
+            known, fitted_at = earlier, at
+            found = usual(id, known)
         if found:
-            yield id, found
-        if not found or holds(found, id) or at < 2:
-            before_fault = at + 1
-        else:
+            ranges[id] = found
+        if found and found.side_of(values[id]):
             outside.add(id)
+        else:
+            before_fault = at + 1
+    # The first runs, and the first weekend, have too little before them.
+    for at, id in enumerate(ids):
+        if id not in ranges:
+            around = ids[max(at - LEARNED_FROM // 2, 0) : at + LEARNED_FROM // 2]
+            if found := usual(id, tuple(e for e in around if e != id and e not in outside)):
+                ranges[id] = found
+    return ranges
+
+
+def _without_rare(ids: list[str], outside: set[str]) -> tuple[str, ...]:
+    """Leave out a fault or two, which would widen the range. What recurs more is learned."""
+    is_rare = len(outside.intersection(ids)) <= _RARE
+    return tuple(id for id in ids if not (is_rare and id in outside))
 
 
 def _durations(seconds: Mapping[str, float]) -> _Usual:

@@ -139,4 +139,5 @@ def _plots(found: Entries, entries: list[Entry], shown: set[str]) -> list[Plot]:
         plot.points = [point for point in plot.points if point.run in shown]
         if plot.points:
             plots.append(plot)
-    return plots
+    # A dataset's own numbers come before the duration of its step.
+    return sorted(plots, key=lambda plot: plot.unit == "seconds" and plot.title != "Duration")

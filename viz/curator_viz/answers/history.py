@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from math import ceil
 from typing import Any, get_args
 
 from dash import html
@@ -23,19 +24,19 @@ from curator_viz.plots import drawn_by_script, plot_data, point_text
 from curator_viz.status import badge, look_of
 from curator_viz.widgets import attributes, change, cut, faint, link, section, table, whole
 
-_TIMES_SHOWN = 4
+_TIMES_SHOWN = 8
 _ROWS_AT_FIRST = 15
 
 
 def history_page(explorer: Explorer, here: Address, words: Describer) -> Iterator[Any]:
-    if not (name := here.get("id")):
+    if not (id := here.get("id")):
         yield title("How has it fared?")
         yield parts.form(here, "Show", id="A step, a table or a file")
         return
     yield parts.form(here, "Narrow", since="7d, or a date", until="now")
-    answer = explorer.ask(HistoryRequest(id=name, limit=ENTRIES, **here.window()))
-    yield title(["History of", html.Span(cut(words.name(answer.name), 300), className="name")])
-    yield html.Div([answer.headline, *_pages(answer, here)], className="row")
+    answer = explorer.ask(HistoryRequest(id=id, limit=ENTRIES, **here.window()))
+    name = html.Code(cut(words.name(answer.name), 300), className="faint")
+    yield html.Div([html.B(answer.headline), *_pages(answer, here), name], className="row")
     sections = [_schema(answer, words)] if answer.schema else []
     if answer.entries:
         sections = [_lanes(answer, words), *sections, _entries(answer, here, words)]
@@ -62,11 +63,12 @@ def _lanes(answer: History, words: Describer) -> html.Section:
             lanes.append((f"{kind.title()} changed", drawn_by_script("marks", kind, marks)))
     statuses = [_status_mark(entry, words) for entry in entries]
     lanes.append(("Status", drawn_by_script("marks", "Status", statuses)))
-    count = min(len(entries), _TIMES_SHOWN)
-    spaced = (entries[at * (len(entries) - 1) // max(count - 1, 1)] for at in range(count))
-    lanes.append(
-        ("", html.Div([html.Time(words.time(e.time)[:16]) for e in spaced], className="axis"))
-    )
+    every = ceil(len(entries) / _TIMES_SHOWN)
+    times = [
+        {"tone": "time", "sign": words.time(entry.time)[5:16]} if at % every == every // 2 else None
+        for at, entry in enumerate(entries)
+    ]
+    lanes.append(("", drawn_by_script("marks", "Times", times)))
     rows = [part for name, lane in lanes for part in (html.Dt(cut(name, 60)), html.Dd(lane))]
     key = html.Span([html.I(className="key-band"), "usual range"], className="faint")
     top = html.Div([_picker(answer, words), key if answer.plots else None], className="row")

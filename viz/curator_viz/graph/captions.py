@@ -32,8 +32,12 @@ def captions_of(
     """Return each node's caption by key, adding the start of a content hash where two are alike."""
     captions = {key: caption_of(node, graph, marks, words) for key, node in picture.nodes.items()}
     drawn = {node.vertex: key for key, node in picture.nodes.items() if node.vertex}
+    labels = Counter(graph.vertices[id].label for id in drawn)
     for id, (_, where) in distinct_titles(map(graph.vertices.__getitem__, drawn), words).items():
-        captions[drawn[id]] = captions[drawn[id]]._replace(where=where)
+        # A random version tells a reader nothing, unless two versions are drawn.
+        is_alone = labels[graph.vertices[id].label] == 1
+        place = where.partition("@…")[0].rstrip() if is_alone else where
+        captions[drawn[id]] = captions[drawn[id]]._replace(where=place)
     alike = Counter((caption.title, caption.where) for caption in captions.values())
     for key, caption in captions.items():
         id = picture.nodes[key].vertex or ""

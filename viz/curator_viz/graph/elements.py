@@ -1,7 +1,7 @@
 """The conversion of a picture to positioned Cytoscape elements."""
 
 import math
-import textwrap
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -17,13 +17,16 @@ from curator_viz.graph.marks import Marks
 from curator_viz.graph.picture import DrawnEdge, Picture
 from curator_viz.status import look_of
 
-_LETTERS = 24
+_LETTERS, _TITLE_LETTERS, _TITLE_LINES = 22, 16, 3
 _LETTER_WIDTH, _LINE_HEIGHT = 7.0, 15
 # For each kind, how many times wider and taller than its text the shape must be.
 _ROOM = {"activity": (1.0, 1.0), "group": (1.0, 1.1), "agent": (1.0, 1.45)}
-_ELLIPSE_ROOM = 1.15, 1.15
+_ELLIPSE_ROOM = 1.16, 1.35
 # These relations need no label, because the shapes at their ends identify them.
 _UNLABELLED = ("used", "wasGeneratedBy")
+
+# The name of a table, a job or a route has no spaces, so a line may also end at its marks.
+_words = re.compile(r"(?s).+?(?:[\s./_:-]+|(?<=[a-z]{3})(?=[A-Z])|$)").findall
 
 
 class DrawnLink(NamedTuple):
@@ -88,6 +91,7 @@ def placed(nodes: Mapping[str, dict[str, Any]], links: list[DrawnLink]) -> list[
             "target": link.cause,
             "words": "",
             "isLoop": link.effect == link.cause,
+            "isForward": layout.columns[link.cause] < layout.columns[link.effect],
             "reach": max(sizes[link.effect]) * 0.6,
         }
         ends = frozenset(link[:2])
@@ -97,13 +101,14 @@ def placed(nodes: Mapping[str, dict[str, Any]], links: list[DrawnLink]) -> list[
 
 
 def title_lines(title: str) -> list[str]:
-    """Break a title into at most two lines."""
-    first, *rest = textwrap.wrap(title, _LETTERS, break_long_words=False) or ["␣"]
-    # The name of a table, a job or a route has no spaces, so wrap it at a dot or a slash.
-    end = max(first.rfind(mark, 1, _LETTERS) for mark in "./") + 1
-    if not rest and len(first) > _LETTERS and end:
-        first, rest = first[:end], [first[end:]]
-    return [first, " ".join(rest)]
+    """Break a title into a few short lines, since a drawing has more height to spare than width."""
+    lines = [""]
+    for word in _words(title.strip()):
+        is_full = lines[-1] and len((lines[-1] + word).rstrip()) > _TITLE_LETTERS
+        if is_full and len(lines) < _TITLE_LINES:
+            lines.append("")
+        lines[-1] += word
+    return lines if lines[0] else ["␣"]
 
 
 def _edge_data(link: DrawnEdge, edges: list[Edge]) -> dict[str, Any]:

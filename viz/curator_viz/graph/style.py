@@ -84,6 +84,7 @@ def stylesheet(dark: bool) -> list[dict[str, Any]]:
             "line-color": colours["line"],
             "target-arrow-color": colours["line"],
             "target-arrow-shape": "triangle",
+            "arrow-scale": 0.85,
             "curve-style": "straight",
             "font-size": 10,
             "font-family": "system-ui, sans-serif",
@@ -93,6 +94,8 @@ def stylesheet(dark: bool) -> list[dict[str, Any]]:
             "text-background-padding": 2,
             "overlay-opacity": 0,
         },
+        # An edge that leaves from the side does not pass behind the nodes above and below.
+        "edge[?isForward]": {"source-endpoint": "-50% 0", "target-endpoint": "50% 0"},
         "edge[?isBent]": {
             "curve-style": "unbundled-bezier",
             "edge-distances": "node-position",

@@ -60,6 +60,8 @@ class MapDrawing:
             f"in {node.service}" if has_services and node.service and node.kind == "step" else "",
             " · ".join(filter(None, (self.age(node), amount))),
         ]
+        # A dataset that is as it should be needs no mark, as its step has one.
+        sign = "" if (node.kind, node.state) == ("dataset", "ok") else sign
         data = node_data(node.key, SHAPES[node.kind], lines, tone, sign)
         return data | {"hint": cut(node.name, 300), "changes": {"node": node.key}}
 
