@@ -35,6 +35,14 @@ class Upstream:
         self.names = {id: StepName.of(step) for id, step in self.steps.items()}
         self.inputs = {id: {node.id for node in nodes} for id, nodes in lineage.inputs.items()}
 
+    def route(self, id: str) -> list[Vertex]:
+        """Return the path from this vertex to the start, along the columns once it meets them."""
+        path, own = self.lineage.route(id), self.of_columns
+        for at, vertex in enumerate(path):
+            if own and vertex.id in own.vertices:
+                return path[:at] + own.route(vertex.id)
+        return path
+
     @cached_property
     def hubs(self) -> set[str]:
         return self._store.hubs({id for ids in self.inputs.values() for id in ids}, _HUB)

@@ -135,7 +135,7 @@ class Lineage:
         nodes = [self.nodes[id]]
         while before := self.reached[nodes[-1]]:
             nodes.append(before)
-        return [self.vertices[node.id] for node in nodes]
+        return list(map(self.links.vertex, nodes))
 
     def before(self, nodes: Iterable[Node]) -> set[Node]:
         """Return the nodes from which the walk can go on to one of these."""

@@ -143,7 +143,7 @@ def why(
     for each in kept:
         cite_lines(case, each)
         nearby = [each.first.step] if each.first.near else []
-        each.finding.path = nearby + lineage.route(each.first.place)
+        each.finding.path = nearby + upstream.route(each.first.place)
     steps = [step for runs in case.runs.values() for step in runs]
     return Why(
         (upstream.of_columns or lineage).subjects,

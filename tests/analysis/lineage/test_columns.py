@@ -228,7 +228,11 @@ def test_why_puts_what_bears_on_the_column_first(db, client):
     assert set(ranking("sales#total")[1:]) == {("test_note", True), ("people", True)}
     assert ranking("sales#region")[0] == ("people", False)
     assert not any(is_aside for _, is_aside in ranking("sales"))
-    assert [v.label for v in client.why("sales#total").of] == ["pg://db/sales#total"]
+    answer = client.why("sales#total")
+    assert short(answer.of) == ["sales#total"]
+    routes = {finding.step.label: short(finding.path) for finding in answer.findings}
+    assert routes["test_amount"] == ["clean#amount", "sales#total"]
+    assert routes["people"] == ["people", "sales#total"]
 
 
 def test_real_dbt_spark_and_airflow_columns_in_every_front_end(corpus, cli, serve):
