@@ -19,7 +19,7 @@ class Look(NamedTuple):
 _BAD, _ODD, _LATE = Look("bad", "✖"), Look("odd", "▲"), Look("late", "◔")
 _GOING, _GOOD, _PLAIN = Look("going", "●"), Look("good", "✓"), Look("", "")
 _LOOKS = {
-    **dict.fromkeys(("failed", "presumed dead", "silent", "errors", "missing"), _BAD),
+    **dict.fromkeys(("failed", "presumed dead", "silent", "errors", "missing", "open"), _BAD),
     **dict.fromkeys(("unusual", "warnings"), _ODD),
     **dict.fromkeys(("unfinished", "overdue", "late"), _LATE),
     **dict.fromkeys(("running", "live"), _GOING),

@@ -21,37 +21,37 @@ from curator_viz.address import Address
 from curator_viz.answers.listing import (
     PAGE_SIZE,
     cursor,
-    filter_form,
     first_page,
     fitted,
     page_of,
     pager,
 )
-from curator_viz.answers.parts import card, caveat_notes, cited_line, title, vertex_link
+from curator_viz.answers.parts import card, caveat_notes, cited_line, form, title, vertex_link
 from curator_viz.explorer import Explorer
-from curator_viz.widgets import attributes, faint, link, table
+from curator_viz.status import badge
+from curator_viz.widgets import attributes, faint, table
 
 _ITEMS = 8
-_STATE_STYLES = {"open": "failed", "late": "warnings"}
 _MEANINGS = {
     "late": "These items did arrive, but not in time.",
     "dismissed": "These still hold, but somebody has dismissed them.",
     "resolved": "These no longer hold. They are kept for 30 days.",
 }
-_VERDICT_STYLES = {"yes": "going", "no": "failed"}
+_VERDICT_LOOKS = {"yes": "ok", "no": "failed"}
 
 
 def checks_page(explorer: Explorer, here: Address, words: Describer) -> Iterator[Any]:
     state: Any = here.choice("state", *STATES)
     reply = explorer.ask(FindingsRequest(state=state, page_size=PAGE_SIZE, cursor=cursor(here)))
     checks, findings = reply.checks, reply.findings
-    yield title("Checks", link("Shapes", "button", view="shapes"))
+    yield title("Checks")
     yield html.P(checks.headline)
     yield from caveat_notes([], checks.caveats)
     if checks.rules:
         yield _rules_card(checks, words)
     several = findings if len(findings) > 1 else []
-    tabs = [*_state_links(checks, state), html.Span(className="grow"), _dismiss_button(several)]
+    states = html.Div(list(_state_links(checks, state)), className="segments")
+    tabs = [states, html.Span(className="grow"), _dismiss_button(several)]
     yield html.Div(tabs, className="row states")
     if not findings:
         yield faint(f"No {'more findings are' if cursor(here) else 'finding is'} {state}.")
@@ -65,7 +65,7 @@ def _rules_card(checks: Standing, words: Describer) -> html.Section:
     def row(rule: RuleStanding) -> list[Any]:
         items: Any = "counting…" if rule.items is None else f"{rule.items:,}"
         if rule.is_idle:
-            items = html.Span("none match", className="badge warnings")
+            items = badge("unusual", "none match")
         counts = (f"{count:,}" for count in (rule.open, rule.late, rule.dismissed))
         return [fitted(rule.rule), html.Code(fitted(rule.each)), items, *counts]
 
@@ -80,15 +80,14 @@ def _state_links(checks: Standing, current: str) -> Iterator[html.A]:
         yield html.A(
             f"{state} ({counts[state]:,})" if state in counts else state,
             href=Address().changed(view="checks", state=None if state == "open" else state).query,
-            className="button",
             **attributes(aria_current=str(state == current).lower()),
         )
 
 
 def _finding_card(finding: Violation, words: Describer) -> html.Section:
-    style = _STATE_STYLES.get(finding.state or "", "")
     heading = [
-        fitted(finding.rule, css_class=f"badge {style}"),
+        badge(finding.state),
+        fitted(finding.rule, css_class="rule"),
         vertex_link(finding.item, words, finding.link),
         html.Span(className="grow"),
         html.Time(words.time(finding.resolved or finding.dismissed or finding.opened or 0)[:19]),
@@ -123,8 +122,8 @@ def shapes_page(explorer: Explorer, here: Address, words: Describer) -> Iterator
     like = here.get("like")
     every = first_page(here).changed(like=None)
     back = html.A("All shapes", href=every.query, className="button") if like else None
-    yield title("Shapes", back, link("Checks", "button", view="checks"))
-    yield filter_form(here, "Narrow", since="2h, or a date", until="")
+    yield title("Shapes", back)
+    yield form(here, "Narrow", since="2h, or a date", until="")
     answer = explorer.ask(ShapesRequest(**here.window(), like=like))
     if like:
         own = [shape for shape in answer.shapes if any(item.id == like for item in shape.items)]
@@ -146,8 +145,8 @@ def shapes_page(explorer: Explorer, here: Address, words: Describer) -> Iterator
 def _shape_card(
     shape: Shape, items: Sequence[Vertex], words: Describer, rest: html.A | None = None
 ) -> html.Section:
-    rarity, style = ("rare", "warnings") if shape.rare else ("common", "")
-    kind, steps = html.Span(rarity, className=f"badge {style}"), " → ".join(shape.steps)
+    kind = badge("unusual", "rare") if shape.rare else badge("common")
+    steps = " → ".join(shape.steps)
     return card(
         html.Div([kind, html.B(counted(shape.count, "item")), steps], className="row"),
         *(html.P(text, className="quote") for text in shape.differences),
@@ -158,10 +157,10 @@ def _shape_card(
 
 def verify_page(explorer: Explorer, here: Address, words: Describer) -> Iterator[Any]:
     answer = explorer.ask(VerifyRequest())
-    style = _VERDICT_STYLES.get(answer.verdict, "warnings")
+    look = _VERDICT_LOOKS.get(answer.verdict, "unusual")
     verdict = "not wholly" if answer.verdict == "no" else answer.verdict
-    yield title("Can this graph be trusted?", link("Producers", "button", view="producers"))
-    yield html.P([html.Span(verdict, className=f"badge {style}"), answer.headline])
+    yield title("Can this graph be trusted?")
+    yield html.P([badge(look, verdict), answer.headline])
     yield from map(faint, answer.notes)
     problems, next = page_of([*answer.gaps, *answer.conflicts, *answer.refused], here)
     if gaps := [_gap_row(each) for each in problems if isinstance(each, Gap)]:

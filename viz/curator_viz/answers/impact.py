@@ -16,6 +16,7 @@ from curator_viz.answers.parts import LISTED, card, caveat_notes, title, vertex_
 from curator_viz.choices import choice_notes
 from curator_viz.explorer import Explorer
 from curator_viz.replies import download
+from curator_viz.status import badge
 from curator_viz.widgets import change, cut, faint, link, table
 
 T = TypeVar("T")
@@ -122,7 +123,7 @@ class _Answer:
     def _run(self, run: ReachedStep) -> list[Any]:
         return [
             parts.versioned_link(run.step, self._words),
-            parts.state_badge(run.status),
+            badge(run.status),
             html.Time(self._words.time(run.time)),
         ]
 
@@ -131,6 +132,6 @@ class _Answer:
         failure = html.Span(failure_of(stop.step), className="faint")
         return [
             parts.versioned_link(stop.step, self._words),
-            html.Div([parts.state_badge(stop.status), failure], className="row"),
+            html.Div([badge(stop.status), failure], className="row"),
             [*(parts.versioned_link(each, self._words) for each in inputs), *more],
         ]

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from dash import dcc, html
+from dash import html
 
 from curator_viz.address import Address
-from curator_viz.answers import parts
 from curator_viz.widgets import attributes
 
 T = TypeVar("T")
@@ -46,13 +45,6 @@ def pager(here: Address, next: str | None) -> html.Nav | None:
         turn("Next", [*trail, next]) if next else None,
     ]
     return html.Nav(links, className="row pager", **attributes(aria_label="Pages"))
-
-
-def filter_form(here: Address, action: str, **hints: str) -> html.Form:
-    """Render a form that also goes back to the first page, since its list will be another."""
-    form = parts.form(here, action, **hints)
-    form.children = [*form.children, html.Div(dcc.Input(name=_AFTER, value=""), hidden=True)]
-    return form
 
 
 def fitted(text: str, href: str | None = None, css_class: str = "") -> Any:

@@ -14,7 +14,6 @@ from curator.model.event import Event
 from curator.model.prov.vertices import Vertex
 from curator_viz.address import Address
 from curator_viz.pages.statements import place_of
-from curator_viz.status import badge
 from curator_viz.widgets import attributes, cut, faint, link, vertex_name
 
 LISTED = 200
@@ -64,10 +63,6 @@ def caveat_notes(gaps: list[Gap], caveats: Sequence[Any] = ()) -> list[Any]:
 
 def card(*children: Any, css_class: str = "") -> html.Section:
     return html.Section(list(children), className=f"card {css_class}")
-
-
-def state_badge(state: str | None) -> Any:
-    return badge(state)
 
 
 def choices(here: Address, name: str, every: str, values: Iterable[str]) -> html.Div:

@@ -14,9 +14,10 @@ from curator.model.times import SECOND
 from curator.queries.questions.runs import ProducersRequest, RunsRequest
 from curator_viz.address import Address
 from curator_viz.answers import parts
-from curator_viz.answers.listing import PAGE_SIZE, cursor, filter_form, first_page, fitted, pager
-from curator_viz.answers.parts import card, state_badge, title
+from curator_viz.answers.listing import PAGE_SIZE, cursor, first_page, fitted, pager
+from curator_viz.answers.parts import card, title
 from curator_viz.explorer import Explorer
+from curator_viz.status import badge, look_of
 from curator_viz.widgets import faint, link, table
 
 _FILTERS = "name", "service", "host", "status", "since", "until", "under"
@@ -30,7 +31,7 @@ def runs_page(explorer: Explorer, here: Address, words: Describer) -> Iterator[A
     yield title(
         "Timeline" if under else "Runs", *every, parts.choices(first, "status", "any", STATUSES)
     )
-    yield filter_form(here, "Filter", **_HINTS)
+    yield parts.form(here, "Filter", **_HINTS)
     if any(map(here.get, ("name", "service", "host"))):
         yield parts.choices(first, "match", "match any part", ["exactly"])
     texts: dict[str, Any] = {name: here.get(name) for name in _FILTERS}
@@ -58,8 +59,7 @@ def _runs_table(shown: list[Run], words: Describer) -> html.Section:
             "left": f"{(run.started - start) / length:.2%}",
             "width": f"{(_end(run) - run.started) / length:.2%}",
         }
-        colour = (run.status or "").split(" ")[-1] if run.status in _COLOURED else ""
-        bar = html.Div(className=f"span {colour}", style=place)
+        bar = html.Div(className=f"span {look_of(run.status).tone}", style=place)
         lines = Address().changed(view="logs", of=run.id, scope="own").query
         return [
             html.Div(
@@ -67,7 +67,7 @@ def _runs_table(shown: list[Run], words: Describer) -> html.Section:
                 className="row",
                 style=indent,
             ),
-            html.Span(state_badge(run.status), title=run.failure),
+            html.Span(badge(run.status), title=run.failure),
             fitted(" on ".join(filter(None, (run.service, run.host)))),
             html.Time(words.time(run.started)[5:19]),
             "" if run.seconds is None else length_of_time(run.seconds * SECOND),
@@ -80,9 +80,6 @@ def _runs_table(shown: list[Run], words: Describer) -> html.Section:
     headings = "Name", "Status", "Where", "Started", "Took", "Lines", over, ""
     rows = (row(*each) for each in _nested(shown))
     return card(table(headings, rows), css_class="runs fixed")
-
-
-_COLOURED = ("failed", "presumed dead", "running", "unfinished")
 
 
 def _end(run: Run) -> int:
@@ -115,13 +112,13 @@ def producers_page(explorer: Explorer, here: Address, words: Describer) -> list[
             fitted(each.service or "", runs.changed(service=each.service).query),
             fitted(each.host or ""),
             each.pid,
-            state_badge(each.state),
+            badge(each.state),
             *(html.Time(words.time(time)[:19]) for time in (each.first_heard, each.last_heard)),
             length_of_time(each.heartbeat * SECOND)
             if each.heartbeat
             else html.Span("none", className="faint"),
             html.A(f"{each.lines:,}", href=each.link),
-            link(f"{each.missing:,}", "badge failed", view="verify") if each.missing else "",
+            link(badge("missing", f"{each.missing:,}"), view="verify") if each.missing else "",
         ]
         for each in reply.producers
     )

@@ -4,5 +4,6 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   const typed = [...new FormData(event.target)].map(([name, text]) => [name, text.trim()]);
   document.activeElement.blur();
-  curator.change(Object.fromEntries(typed), { afresh: true });
+  // The list will be another, so it starts at its first page.
+  curator.change({ ...Object.fromEntries(typed), after: null }, { afresh: true });
 });

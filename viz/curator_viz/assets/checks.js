@@ -7,7 +7,7 @@ document.addEventListener("click", async (event) => {
   const reply = await fetch("data/dismiss", { method: "POST", headers, body: button.dataset.dismiss }).catch(() => null);
   if (!reply || reply.status === 401) return;
   const { problem, detail } = await reply.json().catch(() => ({}));
-  if (reply.ok && !problem) return location.reload();
+  if (reply.ok && !problem) return curator.read({ again: true });
   const said = curator.element("p", "doubt not-dismissed", `Nothing was changed. ${problem ?? detail ?? ""}`);
   said.role = "alert";
   document.querySelector(".not-dismissed")?.remove();

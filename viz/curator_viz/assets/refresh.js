@@ -3,11 +3,12 @@
   const RETRY_MS = 2000;
   let timer, pause;
 
-  // A refresh would lose what the user has typed, opened or selected.
+  // A refresh would lose what the user has typed, opened or selected, or move what they aim at.
   function isInUse() {
     const boxes = [...document.querySelectorAll(".asking input")];
     const isEdited = (box) => box === document.activeElement || box.value !== box.closest("label").dataset.value;
-    return boxes.some(isEdited) || document.querySelector("#page details[open]") || !getSelection().isCollapsed;
+    const held = "main details[open], #page :focus-visible, #details :focus-visible, [data-dismiss]:hover";
+    return boxes.some(isEdited) || document.querySelector(held) || !getSelection().isCollapsed;
   }
 
   function refresh() {

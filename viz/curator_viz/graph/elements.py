@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 from curator.analysis.descriptions import Describer, is_checkpoint, relation_words
@@ -17,7 +18,7 @@ from curator_viz.graph.marks import Marks
 from curator_viz.graph.picture import DrawnEdge, Picture
 from curator_viz.status import look_of
 
-_LETTERS, _TITLE_LETTERS, _TITLE_LINES = 22, 16, 3
+_LETTERS, _TITLE_LETTERS, _TITLE_LINES = 22, 17, 3
 _LETTER_WIDTH, _LINE_HEIGHT = 7.0, 15
 # For each kind, how many times wider and taller than its text the shape must be.
 _ROOM = {"activity": (1.0, 1.0), "group": (1.0, 1.1), "agent": (1.0, 1.45)}
@@ -26,7 +27,8 @@ _ELLIPSE_ROOM = 1.16, 1.35
 _UNLABELLED = ("used", "wasGeneratedBy")
 
 # The name of a table, a job or a route has no spaces, so a line may also end at its marks.
-_words = re.compile(r"(?s).+?(?:[\s./_:-]+|(?<=[a-z]{3})(?=[A-Z])|$)").findall
+_words = re.compile(r"(?s).+?(?:[\s./:]+|$)").findall
+_parts = re.compile(r"(?s).+?(?:[_-]+|(?<=[a-z]{3})(?=[A-Z])|$)").findall
 
 
 class DrawnLink(NamedTuple):
@@ -103,7 +105,8 @@ def placed(nodes: Mapping[str, dict[str, Any]], links: list[DrawnLink]) -> list[
 def title_lines(title: str) -> list[str]:
     """Break a title into a few short lines, since a drawing has more height to spare than width."""
     lines = [""]
-    for word in _words(title.strip()):
+    pieces = (_parts(w) if len(w) > _TITLE_LETTERS + 1 else [w] for w in _words(title.strip()))
+    for word in chain.from_iterable(pieces):
         is_full = lines[-1] and len((lines[-1] + word).rstrip()) > _TITLE_LETTERS
         if is_full and len(lines) < _TITLE_LINES:
             lines.append("")

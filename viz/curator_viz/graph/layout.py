@@ -12,7 +12,8 @@ import networkx as nx
 Point: TypeAlias = tuple[float, float]
 Pair: TypeAlias = tuple[str, str]
 
-_COLUMN_GAP = 38
+# A tall drawing has width to spare, and wider gaps make its edges less steep.
+_COLUMN_GAP, _WIDEST_GAP, _SCREEN_SHAPE = 34, 170, 1.7
 _ROW_GAP = 18
 _BEND_HEIGHT = -4
 # A longer edge gets no lane of its own through the columns between its ends.
@@ -37,7 +38,10 @@ def lay_out(sizes: Mapping[str, Point], edges: Collection[Pair]) -> GraphLayout:
     widths = [0.0] * len(rows.columns)
     for key, column in column_of.items():
         widths[column] = max(widths[column], sizes[key][0])
-    rights = accumulate(width + _COLUMN_GAP for width in widths)
+    height = max(ys.values(), default=0) - min(ys.values(), default=0)
+    spare = (_SCREEN_SHAPE * height - sum(widths)) / max(len(widths) - 1, 1)
+    gap = min(max(spare, _COLUMN_GAP), _WIDEST_GAP)
+    rights = accumulate(width + gap for width in widths)
     xs = [right - width / 2 for right, width in zip(rights, widths, strict=True)]
     return GraphLayout(
         {key: (xs[column], ys[key]) for key, column in column_of.items()},

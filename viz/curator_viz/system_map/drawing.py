@@ -58,7 +58,8 @@ class MapDrawing:
         lines = [
             *title_lines(self.names[node.key]),
             f"in {node.service}" if has_services and node.service and node.kind == "step" else "",
-            " · ".join(filter(None, (self.age(node), amount))),
+            self.age(node),
+            amount,
         ]
         # A dataset that is as it should be needs no mark, as its step has one.
         sign = "" if (node.kind, node.state) == ("dataset", "ok") else sign
@@ -72,14 +73,14 @@ class MapDrawing:
         troubled = sum(node.state == state for node in nodes) if state in TROUBLED else 0
         lines = [
             *title_lines(f"{name}, in no job" if place.job == NONE else name or ""),
-            ", ".join(counted(kinds[kind], kind) for kind in SHAPES if kinds[kind]),
+            *(counted(kinds[kind], kind) for kind in SHAPES if kinds[kind]),
             f"{troubled:,} {state}"
             if troubled
             else self.age(max(nodes, key=lambda n: n.time or 0)),
         ]
         opening = {"service": place.service, "job": place.job, "node": None}
         # A neighbour's group has no name that matches, so opening it drops the filter.
-        opening |= {} if nodes[0] in self._view.inside else {"name": None}
+        opening |= {} if any(node.key in self.names for node in nodes) else {"name": None}
         data = node_data(place.key, "group", lines, tone, sign)
         return data | {"hint": f"Open {cut(name or '', 300)}", "changes": opening, "isFold": True}
 

@@ -57,13 +57,19 @@ def view_of(nodes: list[MapNode], here: Address) -> MapView:
     pairs = [pair for pair in pairs if not own.isdisjoint(pair)]
     beside = {key for pair in pairs for key in pair} - own
     # What they depend on, and what depends on them, is drawn by name too if there is room.
-    is_roomy = not places and len(own) + len(beside) <= READABLE and not service
+    is_roomy = not places and len(own) + len(beside) <= READABLE and bool(text)
+
+    def outer_place(node: MapNode) -> Place:
+        is_near = job and service == (node.service or NONE)
+        return Place(node.service or NONE, (node.job or NONE) if is_near else None)
+
+    # A neighbour's group has all its members, so that it shows the same state as on the whole map.
+    outer = {outer_place(node) for node in nodes if node.key in beside and not is_roomy}
     drawn_as = {}
     for node in sorted(nodes, key=lambda node: STATES.index(node.state)):
         place = places.get(node.key)
-        if node.key in beside and not is_roomy:
-            is_near = service == (node.service or NONE) and job
-            place = Place(node.service or NONE, (node.job or NONE) if is_near else None)
+        if node.key not in own and outer_place(node) in outer:
+            place = outer_place(node)
         if place:
             view.groups[place].append(node)
             drawn_as[node.key] = place.key

@@ -31,7 +31,7 @@ def map_heading(here: Address) -> Iterator[Any]:
         trail = [change("Map", here, service=None, job=None, node=None), "/", cut(service, 60)]
         if job := here.get("job"):
             trail[2:] = [change(trail[2], here, job=None, node=None), "/", cut(job, 60)]
-    yield html.H2(trail, className="grow")
+    yield html.H2(list(map(html.Span, trail)), className="grow")
     yield parts.choices(here.changed(until=None), "since", "Latest week", _RANGES)
     yield parts.form(here, "Show", since="Since", until="Until", name="Part of a name")
 
@@ -94,7 +94,7 @@ class MapPage:
             [
                 badge(status_of_finding(alert.kind), alert.kind),
                 change(name, self._here, "vertex", node=step.key),
-                html.A(cut(alert.said, 240), href=alert.link, className="said"),
+                html.A(cut(alert.said, 170), href=alert.link, className="said"),
                 finding_plot(alert.finding, self._words),
             ]
         )
