@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from curator.analysis.baseline.facts import Touched
 from curator.analysis.baseline.values import MANY_FILES, folder_of
-from curator.analysis.titles import stated_title
 from curator.model.datasets.records import IDENTITY
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import LABEL
 from curator.model.span_ids import is_trace_id
 from curator.store import Query
 from curator.store.aliases import alias_groups
-from curator.store.search_terms import last_part
+from curator.store.search_terms import last_part, stated_title
 
 # So many runs must use a name for it to be a lasting one, and so many others make a series.
 _LASTING = _SERIES = 3

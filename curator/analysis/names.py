@@ -22,7 +22,7 @@ from curator.model.text.jsontext import storable_text
 from curator.model.times import from_iso, to_iso
 from curator.store import Query
 from curator.store.aliases import alias_groups
-from curator.store.search_terms import last_part, without_version
+from curator.store.search_terms import last_part, stated_title, without_version
 
 _SHOWN = 5
 _OTHERS_LISTED = 100
@@ -79,12 +79,8 @@ def resolve(graph: Query, name: str, at: int | None = None, folder: str = "") ->
     name = storable_text(name)
     if not name:
         raise UnknownName("The name is empty.")
-    if is_trace_id(name.lower()) and (trace := _trace(graph, name.lower())):
-        return trace
-    # The logger masks credentials in names, so the masked spelling is tried too.
-    for spelling in dict.fromkeys((name, masked(name))):
-        if found := resolve_whole(graph, spelling, at, folder):
-            return found
+    if found := resolve_whole(graph, name, at, folder):
+        return found
     if ids := graph.ids_containing(name, _SHOWN + 1):
         return _only(graph, name, ids)._replace(is_by_part=True)
     if not graph.ids_containing("", 1):
@@ -93,7 +89,8 @@ def resolve(graph: Query, name: str, at: int | None = None, folder: str = "") ->
             "(see `curator rejects`), or it is kept apart and needs --graph. For logs that have "
             "only ids, add a [[links]] rule to curator.toml and run `curator rebuild`."
         )
-    close = suggestions(graph, name)
+    partly = (stated_title(v) or v.label for v in named_in_part(graph, name, _SHOWN))
+    close = list(dict.fromkeys(partly)) or suggestions(graph, name)
     hint = f" Did you mean: {', '.join(close)}?" if close else ""
     raise UnknownName(f"Nothing is named {name!r}.{hint}")
 
@@ -102,6 +99,32 @@ def resolve_whole(
     graph: Query, name: str, at: int | None = None, folder: str = ""
 ) -> Resolved | None:
     """Resolve as `resolve` does, but not by part of an id, which would read every id."""
+    if is_trace_id(name.lower()) and (trace := _trace(graph, name.lower())):
+        return trace
+    # The logger masks credentials in names, so the masked spelling is tried too.
+    for spelling in dict.fromkeys((name, masked(name))):
+        if found := _as_spelt(graph, spelling, at, folder):
+            return found
+    shown = shown_as(graph, name)
+    return _current(graph, name, shown, at) if shown else None
+
+
+def shown_as(graph: Query, name: str) -> list[Vertex]:
+    """Return the vertices that pages show under this name, though it is not their label."""
+    return [*graph.find_titled(name), *graph.find_any(LABEL, expansions(graph, name))]
+
+
+def named_in_part(graph: Query, text: str, limit: int) -> list[Vertex]:
+    """Return up to `limit` vertices, one for each name that holds the text in any letter case."""
+    # Pages show an IRI with its prefix.
+    prefix, colon, local = text.partition(":")
+    spaces = graph.namespaces() if colon else ()
+    iris = sorted({iri + local for bound, iri in spaces if bound.lower() == prefix.lower()})
+    found = (v for each in (text, *iris[:_SHOWN]) for v in graph.find_by_part(each, limit))
+    return list(dict.fromkeys(found))[:limit]
+
+
+def _as_spelt(graph: Query, name: str, at: int | None, folder: str) -> Resolved | None:
     if vertex := graph.vertex(name):
         # A dataset, or a file that once could not be read, has its bare name as an id.
         if vertex.attributes.keys() & {UNREADABLE, NAMESPACE}:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from curator.analysis.descriptions import Describer
 from curator.model.prov import vocabulary as term
 from curator.model.prov.vertices import Vertex
-from curator.store.search_terms import is_title_attribute
+from curator.store.search_terms import stated_title
 
 HASH = "sha256:"
 
@@ -43,12 +43,6 @@ def distinct_titles(vertices: Iterable[Vertex], words: Describer) -> dict[str, t
         for vertex, path in paths.items():
             titles[vertex.id] = title, _with_version(folders[path], vertex, words)
     return titles
-
-
-def stated_title(vertex: Vertex) -> str | None:
-    """Return the file name or the value that stands in for a missing label."""
-    keys = filter(is_title_attribute, vertex.attributes) if vertex.label == vertex.id else ()
-    return next(map(vertex.text, keys), None)
 
 
 def has_version_in_place(vertex: Vertex) -> bool:

@@ -4,7 +4,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple, TypeVar
 
 from curator.model.prov.edges import Edge, Record
@@ -14,6 +14,7 @@ from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import LABEL, RELATIONS_TO_AGENTS, SERVICE
 from curator.store.packed import PackedGraph, Packer
 from curator.store.run_index import run_place
+from curator.store.search_terms import has_in_name, stated_title
 
 T = TypeVar("T")
 
@@ -50,6 +51,16 @@ def beside(times: Mapping[T, float], own: Collection[T], earlier: bool, sizes: "
 
 def _start_and_id(run: Vertex) -> tuple[int, str]:
     return run_place(run).start, run.id
+
+
+def one_of_each_label(vertices: Iterable[Vertex], text: str) -> Iterator[Vertex]:
+    """Yield each vertex once, and only the first that has each label with the text in it."""
+    seen = set()
+    for vertex in vertices:
+        name = vertex.label if text.lower() in vertex.label.lower() else vertex.id
+        if name not in seen:
+            seen.add(name)
+            yield vertex
 
 
 class Sizes(NamedTuple):
@@ -146,6 +157,23 @@ class Query(Traversable):
         """Return the vertices that have any of these values for one attribute."""
         return list({v.id: v for text in texts for v in self.find({name: text})}.values())
 
+    def find_titled(self, text: str) -> list[Vertex]:
+        """Return the vertices that have no label, and this text as their file name or value."""
+        found = {v.id: v for name in self._title_attributes() for v in self.find({name: text})}
+        return [vertex for vertex in found.values() if stated_title(vertex) == text]
+
+    def find_by_part(self, text: str, limit: int) -> list[Vertex]:
+        """Return up to `limit` vertices whose id, label or title holds the text, in any case.
+
+        Where a label holds it, the newest vertex may stand for all that have that label.
+        """
+        vertices = (vertex for _, page in self.pages() for vertex in page.vertices.values())
+        newest_first = sorted(
+            (vertex for vertex in vertices if has_in_name(vertex, text)),
+            key=lambda vertex: -(vertex.last_seen or 0),
+        )
+        return list(islice(one_of_each_label(newest_first, text), limit))
+
     def samples(self, name: str, texts: Collection[str], size: int) -> dict[str, list[Vertex]]:
         """Return, for each text, the vertices that have it as a value of the attribute `name`.
 
@@ -221,6 +249,11 @@ class Query(Traversable):
             if (place := run_place(run)).start <= until:
                 found.setdefault(place.step, []).append(run)
         return found
+
+    def _title_attributes(self) -> list[str]:
+        """Return the names that a title attribute may have, in the declared namespaces."""
+        starts = {"", *(iri for _, iri in self.namespaces())}
+        return ["prov:value", *(s + end for s in starts for end in ("filename", "basename"))]
 
     def _neighbours(
         self, ids: Collection[str], relations: frozenset[str], upstream: bool

@@ -54,6 +54,19 @@ def file_names(vertex: Vertex) -> set[str]:
     return names - {"", vertex.id, *labels}
 
 
+def stated_title(vertex: Vertex) -> str | None:
+    """Return the file name or the value that stands in for a missing label."""
+    keys = filter(is_title_attribute, vertex.attributes) if vertex.label == vertex.id else ()
+    return next(map(vertex.text, keys), None)
+
+
+def has_in_name(vertex: Vertex, text: str) -> bool:
+    """Return whether the vertex's id, label or title holds the text, in any letter case."""
+    labels = map(value_text, vertex.attributes.get(LABEL, ()))
+    names = vertex.id, *labels, stated_title(vertex) or ""
+    return any(text.lower() in name.lower() for name in names)
+
+
 def last_part(path: str) -> str:
     return path.rpartition("/")[2].rpartition("\\")[2]
 

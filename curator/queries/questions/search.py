@@ -6,15 +6,17 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from curator.analysis.names import Resolved, UnknownName, resolve, resolve_whole, suggestions
+from curator.analysis.column_names import UnknownColumn
+from curator.analysis.names import UnknownName, named_in_part, resolve_whole, shown_as, suggestions
 from curator.analysis.reply import Reply
+from curator.analysis.runs.imported import imported
 from curator.analysis.search import find_vertices, is_pair, read_pair
 from curator.model.prov.vertices import Vertex
+from curator.model.prov.vocabulary import LABEL
+from curator.model.text.jsontext import storable_text
 from curator.queries.context import Context
 from curator.queries.request import Request
 from curator.store import LogFilter, Query
-
-_MOST_BY_PART = 100
 
 
 @dataclass
@@ -22,19 +24,28 @@ class SearchReply(Reply):
     # The newest comes first.
     vertices: list[Vertex] = field(default_factory=list)
     is_cut: bool = False
+    # The text is only a part of the names, and each name is listed once, by its newest vertex.
+    is_by_part: bool = False
     # The one that is meant, if there is no doubt, and which way its lineage is worth following.
     only: Vertex | None = None
     direction: Literal["down", "both"] | None = None
     # If nothing was found, the names that are spelt most like it.
     close: list[str] = field(default_factory=list)
+    # Why `TABLE#column` found nothing, if the table is known.
+    problem: str | None = None
+    # How many were asked for, and the ids of those of them that are dated only by their import.
+    limit: int = 0
+    imported: set[str] = field(default_factory=set)
 
 
 class SearchRequest(Request[SearchReply]):
-    """Find vertices by a name, a part of an id, or `KEY=VALUE`."""
+    """Find vertices by a name, a part of one, or `KEY=VALUE`."""
 
     text: str
     # Look only in the index, and give only a vertex that is surely the one meant.
     quick: bool = False
+    # How many matches will be listed.
+    limit: Annotated[int, Meta(ge=1)] = 100
 
     def answer(self, context: Context) -> SearchReply:
         graph = context.graph
@@ -43,33 +54,60 @@ class SearchRequest(Request[SearchReply]):
             reply.direction = _direction(graph, reply.only)
         elif not (reply.vertices or self.quick):
             reply.close = suggestions(graph, self.text)
+        else:
+            reply.limit = self.limit
+            reply.imported = imported(context.logs, reply.vertices[: self.limit])
         return reply
 
     def _quickly(self, graph: Query) -> SearchReply:
-        with suppress(UnknownName):
-            found = None if is_pair(self.text) else resolve_whole(graph, self.text)
-            if found and _is_one_thing(found):
-                return SearchReply(only=found.vertex)
-        return SearchReply()
+        named = [] if is_pair(self.text) else _named(graph, self.text)
+        return SearchReply(only=_only(named))
 
     def _thoroughly(self, context: Context) -> SearchReply:
-        graph, text = context.graph, self.text
+        graph, text = context.graph, storable_text(self.text)
         if is_pair(text) and (vertices := find_vertices(graph, [read_pair(text)])):
             return SearchReply(vertices[::-1], only=vertices[0] if len(vertices) == 1 else None)
-        with suppress(UnknownName):
-            found = resolve(graph, text)
-            is_in_lines = found.is_by_part and any(context.logs.events(LogFilter(text=text)))
-            only = found.vertex if _is_one_thing(found) and not is_in_lines else None
-            return SearchReply([found.vertex, *found.others], only=only)
-        ids = graph.ids_containing(text, _MOST_BY_PART + 1)
-        vertices = list(graph.subgraph(ids, frozenset()).vertices.values())
-        vertices.sort(key=lambda vertex: vertex.last_seen or 0, reverse=True)
-        return SearchReply(vertices, is_cut=len(ids) > _MOST_BY_PART)
+        if named := _named(graph, text):
+            return SearchReply(named, only=_only(named))
+        if "#" in text and (reply := _column(context, text)):
+            return reply
+        found = named_in_part(graph, text, self.limit + 1)
+        if len(found) == 1:
+            is_in_label = text.lower() in found[0].label.lower()
+            named = (is_in_label and _named(graph, found[0].label)) or found
+            # Text from a log line may happen to be in a name too.
+            is_in_lines = any(context.logs.events(LogFilter(text=text)))
+            return SearchReply(named, only=None if is_in_lines else _only(named))
+        found.sort(key=lambda vertex: vertex.last_seen or 0, reverse=True)
+        return SearchReply(found[: self.limit], len(found) > self.limit, is_by_part=True)
 
 
-def _is_one_thing(found: Resolved) -> bool:
-    """Versions of one file are one match. Runs of one step are not."""
-    return all(v.label == found.vertex.label and "activity" not in v.kinds for v in found.others)
+def _named(graph: Query, text: str) -> list[Vertex]:
+    """Return what a command would take the name to mean, and then all else that is shown by it."""
+    name, meant = storable_text(text), list[Vertex]()
+    with suppress(UnknownName):
+        if found := resolve_whole(graph, name):
+            meant = [found.vertex, *found.others]
+    labels = {vertex.label for vertex in meant}
+    labelled = [] if name in labels else graph.find({LABEL: name})
+    shown = {*labelled, *graph.find_files(name), *shown_as(graph, name)}
+    others = (vertex for vertex in shown if vertex.label not in labels)
+    return [*meant, *sorted(others, key=lambda v: (v.last_seen or 0, v.id), reverse=True)]
+
+
+def _column(context: Context, text: str) -> SearchReply | None:
+    """Return the column that `TABLE#column` means, or else why a known table lacks it."""
+    try:
+        found = context.resolve_one(text)
+    except UnknownName as error:
+        return SearchReply(problem=str(error)) if isinstance(error, UnknownColumn) else None
+    return None if found.is_by_part else SearchReply([found.vertex], only=found.vertex)
+
+
+def _only(named: list[Vertex]) -> Vertex | None:
+    """Return the first if all are one thing. Versions of a file are, and runs of a step are not."""
+    is_one = all(v.label == named[0].label and "activity" not in v.kinds for v in named[1:])
+    return named[0] if named and is_one else None
 
 
 def _direction(graph: Query, vertex: Vertex) -> Literal["down", "both"] | None:
@@ -87,7 +125,7 @@ class SuggestReply(Reply):
 
 
 class SuggestRequest(Request[SuggestReply]):
-    """List the labels that begin with a text, and the vertices whose ids hold it."""
+    """List the labels that begin with a text, and the vertices whose names hold it."""
 
     text: str
     listed: Annotated[int, Meta(ge=1, le=100)]
@@ -95,5 +133,6 @@ class SuggestRequest(Request[SuggestReply]):
     def answer(self, context: Context) -> SuggestReply:
         graph, text = context.graph, self.text
         labels = [] if is_pair(text) else graph.labels_from(text, self.listed // 2 + 1)
-        ids = graph.ids_containing(text, self.listed - len(labels)) if len(text) > 1 else []
-        return SuggestReply(labels, list(graph.subgraph(ids, frozenset()).vertices.values()))
+        found = named_in_part(graph, text, self.listed) if len(text) > 1 else []
+        vertices = [vertex for vertex in found if vertex.label not in labels]
+        return SuggestReply(labels, vertices[: self.listed - len(labels)])

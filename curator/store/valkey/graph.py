@@ -12,10 +12,10 @@ from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import ALL_RELATIONS, KINDS, LABEL, SERVICE, STATUS
 from curator.store.backends import Backend
 from curator.store.errors import StoreError
-from curator.store.graph_store import GraphStore, Sizes, beside, by_step, spread
+from curator.store.graph_store import GraphStore, Sizes, beside, by_step, one_of_each_label, spread
 from curator.store.locations import Location, read_location
 from curator.store.packed import RELATION_NAMES, PackedGraph
-from curator.store.search_terms import FILE_NAME, file_names, term
+from curator.store.search_terms import FILE_NAME, file_names, has_in_name, stated_title, term
 from curator.store.valkey.client import ValkeyClient
 from curator.store.valkey.layout import (
     BUCKETS,
@@ -27,6 +27,7 @@ from curator.store.valkey.layout import (
     pack,
     unpack,
 )
+from curator.store.valkey.name_search import any_case, terms_by_part
 from curator.store.valkey.reader import Reader
 from curator.store.valkey.recent import activities_among, newest_activities
 from curator.store.valkey.removal import remove_edges, remove_vertices
@@ -145,6 +146,17 @@ class KeyValueGraphStore(GraphStore):
         found = self._oldest_first(self._indexed([(FILE_NAME, file_name)]))
         return [vertex for vertex in found if file_name in file_names(vertex)]
 
+    def find_titled(self, text: str) -> list[Vertex]:
+        keys = [self._keys.of_term(name, term(text)) for name in self._title_attributes()]
+        found = self._oldest_first(chain(*self._reader.sets(keys)))
+        return [vertex for vertex in found if stated_title(vertex) == text]
+
+    def find_by_part(self, text: str, limit: int) -> list[Vertex]:
+        batches = chain(self._ids_by_term(text), self._scan(any_case(text)))
+        candidates = (vertex for ids in batches for vertex in self._reader.vertices(ids).values())
+        found = (vertex for vertex in candidates if has_in_name(vertex, text))
+        return list(islice(one_of_each_label(found, text), limit))
+
     def recent_activities(self, limit: int, status: str | None = None) -> list[Vertex]:
         if status is None:
             ids = newest_activities(self._client, self._keys, limit)
@@ -249,6 +261,20 @@ class KeyValueGraphStore(GraphStore):
         """Return the ids that the search index lists under every (attribute name, text)."""
         keys = [self._keys.of_term(name, term(text)) for name, text in pairs]
         return set.intersection(*self._reader.sets(keys))
+
+    def _ids_by_term(self, text: str) -> Iterator[list[bytes]]:
+        """Yield batches of ids whose title may hold the text, and the newest of each such label."""
+        terms = terms_by_part(self._client, self._keys, text)
+        while some := list(islice(terms, _SCANNED_AT_ONCE)):
+            listed = self._reader.sets([key for _, key in some])
+            seen = self._reader.scores(self._keys.last_seen, chain(*listed))
+            yield [
+                id
+                for (name, _), ids in zip(some, listed, strict=True)
+                for id in (
+                    nlargest(1, ids & seen.keys(), seen.__getitem__) if name == LABEL else ids
+                )
+            ]
 
     def _oldest_first(self, ids: Iterable[bytes]) -> list[Vertex]:
         return sorted(self._reader.vertices(ids).values(), key=lambda v: (v.first_seen or 0, v.id))

@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, Select, delete, func, select
 
 from curator.model.prov.edges import Edge
 from curator.model.prov.graph import Graph
@@ -15,12 +15,20 @@ from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import ALL_RELATIONS, LABEL, SERVICE, STATUS
 from curator.store.collector import collector_paused
 from curator.store.deadlocks import retried
-from curator.store.graph_store import GraphStore, Sizes, by_step, spread, thinned
+from curator.store.graph_store import GraphStore, Sizes, by_step, one_of_each_label, spread, thinned
 from curator.store.packed import KIND_BITS, PackedGraph, read_edges, read_vertices
 from curator.store.run_index import run_place
-from curator.store.search_terms import FILE_NAME, MAX_TERM_LENGTH, file_names, term
+from curator.store.search_terms import (
+    FILE_NAME,
+    MAX_TERM_LENGTH,
+    file_names,
+    has_in_name,
+    stated_title,
+    term,
+)
 from curator.store.sql.counters import read_counter
 from curator.store.sql.engine import SqlDatabase
+from curator.store.sql.graph.name_search import keys_by_part, keys_titled
 from curator.store.sql.graph.queries import (
     ALL_EDGES,
     ALL_VERTICES,
@@ -107,6 +115,18 @@ class SqlGraphStore(GraphStore):
 
     def find_files(self, file_name: str) -> list[Vertex]:
         return [v for v in self._indexed([(FILE_NAME, file_name)]) if file_name in file_names(v)]
+
+    def find_titled(self, text: str) -> list[Vertex]:
+        with self.database.reading() as session:
+            found = _vertices_where(session, vertices.c.key.in_(keys_titled(session, text)))
+        return [vertex for vertex in found if stated_title(vertex) == text]
+
+    def find_by_part(self, text: str, limit: int) -> list[Vertex]:
+        with self.database.scanning() as session:
+            selections = keys_by_part(session, text)
+            candidates = (v for each in selections for v in self._selected(session, each, limit))
+            found = (vertex for vertex in candidates if has_in_name(vertex, text))
+            return list(islice(one_of_each_label(found, text), limit))
 
     def recent_activities(self, limit: int, status: str | None = None) -> list[Vertex]:
         found = select(vertices.c.key).where(is_kind("activity")).limit(min(limit, MAX_ROWS))
@@ -279,6 +299,16 @@ class SqlGraphStore(GraphStore):
         keys, *columns, ids = session.fetch_columns(self._queries.vertices, keys=listed)
         with collector_paused():
             return dict(zip(keys, read_vertices(ids, *columns), strict=True))
+
+    def _selected(self, session: Session, keys: Select[Any], size: int) -> Iterator[Vertex]:
+        """Yield the vertices of these keys, in ever larger reads for as long as more are taken."""
+        read = set[int]()
+        while True:
+            some = session.scalars(keys.limit(min(size, MAX_ROWS))).all()
+            yield from self._vertices(session, set(some) - read).values()
+            if len(some) < size:
+                return
+            read, size = set(some), size * 16
 
     def _with_edges(
         self, session: Session, vertex_columns: list[Any], relations: frozenset[str]
