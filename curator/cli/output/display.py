@@ -51,7 +51,8 @@ class Display(Describer):
         parts = [self.label(vertex), self.status(vertex), paint(failure_of(vertex), "red")]
         if service := vertex.text(term.SERVICE):
             parts.append(paint(f"in {service}", "magenta"))
-        if vertex.text(term.UNREADABLE):
+        # On a version, the attribute says only that its statistics could not be read.
+        if vertex.text(term.UNREADABLE) and term.VERSION not in vertex.attributes:
             parts.append(paint("unreadable", "yellow"))
         parts.append(paint(self.handle(vertex), "dim"))
         return "  ".join(filter(None, parts))

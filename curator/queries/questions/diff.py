@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from curator.analysis.diff.answer import Diff, are_same, diff
-from curator.model.errors import BadRequest
+from curator.analysis.diff.versions import NothingToCompare
 from curator.queries.context import Context
 from curator.queries.request import NAME, At, Request
 
@@ -25,7 +25,5 @@ class DiffRequest(Request[Diff], At):
             good = context.resolve([self.good or self.bad], "good_at" if self.good_at else "at")
         bad = context.resolve([self.bad])
         if good and are_same(context.graph, good, bad):
-            raise BadRequest(
-                "Give two different vertices. To compare with an earlier run, give one name."
-            )
+            raise NothingToCompare(context.graph, bad)
         return diff(context.database, good, bad)
