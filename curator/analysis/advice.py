@@ -2,17 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import replace
+from itertools import islice
 
 from curator.analysis.descriptions import counted, short_label
 from curator.analysis.lineage.lineage import Lineage
 from curator.formats.openlineage.terms import EPHEMERAL, INTEGRATION, JOB
 from curator.model.id_vertices import is_id_step
 from curator.model.prov.vertices import Vertex
-from curator.model.prov.vocabulary import COMMAND, EXIT_STATUS, HOST, LOG_FILE, UNWATCHED
+from curator.model.prov.vocabulary import COMMAND, EXIT_STATUS, HOST, LOG_FILE, SERVICE, UNWATCHED
 from curator.model.span_ids import is_span_activity
 from curator.store import LogFilter
 from curator.store.log_store import EventReader
 
+_STEPS_CHECKED, _LINES_CHECKED = 20, 50
 _BY_TOOL = {
     "airflow": "No task log is linked to these Airflow runs. Give Airflow's logs folder to "
     "`curator ingest`, or ship its files with their paths.",
@@ -28,7 +31,8 @@ _SPANS = (
     "lines hold the trace's and the span's id."
 )
 _LOGGER = (
-    "No log line is linked to these steps. If they do log, their service must call link_logs()."
+    "No log line is linked to these steps, though their service logged while they ran. "
+    "To link its lines, it must call link_logs()."
 )
 _OTHER = (
     "No log line is linked to these steps. A line joins a step if it ends with [prov=ID], or has "
@@ -46,12 +50,15 @@ def linking_advice(
     by_advice = defaultdict(list)
     for step in steps:
         if advice := _advice_for(step):
-            by_advice[advice].append(step.id)
+            by_advice[advice].append(step)
     unlinked = {
-        text: ids for text, ids in by_advice.items() if not any(i in with_lines for i in ids)
+        text: own for text, own in by_advice.items() if not any(s.id in with_lines for s in own)
     }
     return [
-        text for text, ids in unlinked.items() if not any(logs.events(LogFilter(activities=ids)))
+        text
+        for text, own in unlinked.items()
+        if not any(logs.events(LogFilter(activities=[step.id for step in own])))
+        and (text != _LOGGER or any(_lacks_links(logs, step) for step in own[:_STEPS_CHECKED]))
     ]
 
 
@@ -74,6 +81,27 @@ def unwatched_advice(steps: Iterable[Vertex]) -> list[str]:
     """Return a sentence for each thing that `curator run` could not see of these steps."""
     gaps = {(step.label, gap) for step in steps if (gap := step.text(UNWATCHED))}
     return [f"This is incomplete: in {name}, {gap}." for name, gap in sorted(gaps)]
+
+
+def _lacks_links(logs: EventReader, step: Vertex) -> bool:
+    """Return whether the step's service logged while it ran, and linked none of those lines."""
+    stating = LogFilter(stating=[step.id], only_provenance=True)
+    if not (first := next(logs.events(stating), None)):
+        return False
+    last = next(logs.events(stating, newest_first=True), first)
+    during = LogFilter(
+        after=(first.time or 0, first.id or 0), until=last.time if step.status else None
+    )
+    # Its lines may be in the same file under other loggers' names, or in a file of their own.
+    sources = [replace(during, services=[step.text(SERVICE) or ""])]
+    sources += [replace(during, origins=[first.origin])] if first.origin else []
+    lines = [
+        event
+        for source in sources
+        for event in islice(logs.events(source), _LINES_CHECKED)
+        if not step.status or (event.time, event.id) < (last.time, last.id)
+    ]
+    return bool(lines) and not any(event.activity for event in lines)
 
 
 def _advice_for(step: Vertex) -> str | None:

@@ -15,6 +15,7 @@ from curator.emit.steps.context import current_activity
 from curator.model.line import LINK_FIELD
 
 _MARK = "__curator_activity__"
+_LOGGED = "__curator_logged_in__"
 _MAX_CAUSES = 16
 
 
@@ -42,24 +43,41 @@ def mark_exception(error: BaseException, activity: str, started: int) -> None:
         marks[_MARK] = (activity, started)
 
 
+def origin_of(error: BaseException) -> str | None:
+    """Return the id of the innermost activity that this very exception came out of."""
+    mark = getattr(error, "__dict__", {}).get(_MARK)
+    return mark[0] if mark else None
+
+
+def is_logged_in(error: BaseException, activity: str) -> bool:
+    """Return whether a line that is linked to the activity has the exception's traceback."""
+    return bool(getattr(error, "__dict__", {}).get(_LOGGED) == activity)
+
+
 def _activity_of(record: logging.LogRecord) -> str | None:
     """Return the id of the activity that a record should link to, if any."""
     if holds_provenance(record):
         return None
     error = record.exc_info[1] if isinstance(record.exc_info, tuple) else None
+    has_traceback = error is not None and record.levelno >= logging.ERROR
     if error is None and (error := sys.exception()) is not None:
         arguments = record.args if isinstance(record.args, tuple) else ()
         if not any(logged is error for logged in (record.msg, *arguments)):
             error = None
-    return activity_for(error)
+    return activity_for(error, has_traceback)
 
 
-def activity_for(error: BaseException | None) -> str | None:
-    """Return the id of the activity that a line belongs to, given the exception it logs."""
+def activity_for(error: BaseException | None, has_traceback: bool = False) -> str | None:
+    """Return the id of the activity that a line belongs to, given the exception it logs.
+
+    If the line is an error with the traceback, the activity will not keep the traceback again.
+    """
     step = current_activity()
     # A step that began later, such as a fallback, is logging why it runs, so it keeps the line.
     if error is not None and (mark := _mark_of(error)) and not (step and step._started > mark[1]):
         return mark[0]
+    if step and has_traceback:
+        getattr(error, "__dict__", {})[_LOGGED] = step.id
     return step.id if step else None
 
 

@@ -23,10 +23,12 @@ def with_short_values(record: Record) -> Record:
     return _SHORT_VALUES.record(record)
 
 
-def safe_exception_text(text: str) -> str:
-    return _fitted(
-        masked(without_queries(_shortened(text, _MAX_VALUE_LENGTH))), _MAX_EXCEPTION_BYTES
-    )
+def safe_exception_text(text: str, size: int = _MAX_EXCEPTION_BYTES) -> str:
+    return _fitted(masked(without_queries(_shortened(text, _MAX_VALUE_LENGTH))), size)
+
+
+def fits_in_a_line(text: str) -> bool:
+    return escaped_size(json.dumps(text)) <= _MAX_EXCEPTION_BYTES
 
 
 def safe_note(text: str) -> str:

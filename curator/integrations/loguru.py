@@ -46,7 +46,8 @@ class _Patcher:
             record["file"].path = OWN_PATH
             return
         error = record["exception"] and record["exception"].value
-        activity = self.is_linking and line_links.activity_for(error)
+        has_traceback = bool(error) and record["level"].no >= logging.ERROR
+        activity = self.is_linking and line_links.activity_for(error, has_traceback)
         first, newline, rest = defused(record["message"]).partition("\n")
         record["message"] = first + (link_suffix(activity) if activity else "") + newline + rest
         if error:

@@ -10,6 +10,7 @@ from curator.emit import line_links
 from curator.emit.carrier import carrier_logger
 from curator.emit.format_hook import defused_with_link
 from curator.emit.own_records import is_writing_provenance
+from curator.model.event import TRACEBACK
 from curator.model.line import MARKER
 from curator.model.text.marker_escapes import defused
 
@@ -56,7 +57,9 @@ class _AfterRendering:
             return line
         error = sys.exception()
         is_logged = error is not None and type(error).__name__ in line
-        activity = self.is_linking and line_links.activity_for(error if is_logged else None)
+        has_traceback = is_logged and method in ("error", "exception") and TRACEBACK in line
+        logged = error if is_logged else None
+        activity = self.is_linking and line_links.activity_for(logged, has_traceback)
         return defused_with_link(line, activity) if activity else defused(line)
 
 

@@ -71,7 +71,7 @@ def test_whose_logs(cli):
     assert cli.messages("--limit", "1") == ["batch began"]
     assert cli.messages("--until", "1h") == cli.messages("--host", "none") == []
     assert len(cli.messages("--since", "1h", "--log", "default", "--limit", "0")) == 9
-    assert sum("@prov: " in text for text in cli.messages("mail", "--provenance")) == 2
+    assert sum("@prov: " in text for text in cli.messages("mail", "--provenance")) == 3
 
 
 @story

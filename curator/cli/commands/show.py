@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from curator.analysis.descriptions import kinds_of
+from curator.analysis.runs.tracebacks import holds_traceback
 from curator.analysis.runtime_descriptions import other_attributes, runtime_rows
 from curator.analysis.table_text import split_statistics
 from curator.cli.names import NAME_HELP, given_names
@@ -13,6 +14,7 @@ from curator.cli.options import At
 from curator.cli.output.display import Display
 from curator.cli.output.terminal import paint, print_json, print_table
 from curator.cli.session import QuerySession
+from curator.model.prov.vocabulary import END_TIME, START_TIME
 from curator.queries.questions.vertices import Neighbours, ShowRequest, VertexDetails
 
 _LISTED = 12
@@ -39,12 +41,18 @@ def _print_details(details: VertexDetails, display: Display) -> None:
     rows = [
         ("id", paint(vertex.id)),
         ("kind", kinds_of(vertex)),
-        ("first seen", display.first_seen(vertex)),
+        ("imported" if details.is_imported else "first seen", display.first_seen(vertex)),
     ]
+    times = {"started": details.started, "ended": details.ended}
+    rows += [(name, display.time(time)) for name, time in times.items() if time]
     rows += [("in bundle", paint(display.name(id))) for id in vertex.to_dict()["bundles"]]
     statistics, attributes = split_statistics(other_attributes(vertex))
+    said = {START_TIME: details.started, END_TIME: details.ended}
     for name, stated in sorted(attributes.items()):
-        rows += _under(display.name(name), [paint(display.value(value)) for value in stated])
+        # One start or end is shown above. Several are those of several attempts.
+        is_above = len(stated) == 1 and said.get(name)
+        if not (is_above or holds_traceback(name, vertex)):
+            rows += _under(display.name(name), [paint(display.value(value)) for value in stated])
     rows += [(name, paint(text)) for name, text in runtime_rows(details.runtime or vertex)]
     for heading, lines in statistics:
         rows += _under(heading, list(map(paint, lines)))
@@ -55,6 +63,10 @@ def _print_details(details: VertexDetails, display: Display) -> None:
         places[_LISTED:] = ["and more"]
     rows += _under("stated at", places)
     print_table(((paint(name, "dim"), text) for name, text in rows), indent="  ")
+    if details.traceback:
+        print()
+        for line in details.traceback.expandtabs(4).splitlines():
+            print(f"  {paint(line)}")
 
 
 def _neighbour_lines(neighbours: Neighbours, display: Display) -> Iterator[str]:

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from curator.analysis.why.answer import EARLIER_RUNS, Why
+from curator.analysis.why.evidence import traceback_in
 from curator.analysis.why.weights import LINE_KINDS, QUOTING_KINDS, SEVERE_KINDS
 from curator.cli.names import NAME_HELP, given_names
 from curator.cli.options import At, limit_option, shown_limit
@@ -63,8 +64,8 @@ def print_why(display: AnswerDisplay, answer: Why, has_link: bool = True) -> Non
             print(f"    {display.label(vertex)}  {paint(display.handle(vertex), 'dim')}")
         for event in finding.events[:1]:
             print(f"    {display.cited(event, is_whole=finding.kind not in QUOTING_KINDS)}")
-            for line in () if finding.usual else display.traceback(event):
-                print(f"      {line}")
+        for line in display.traceback(text) if (text := traceback_in(finding)) else ():
+            print(f"      {line}")
         print(f"    {display.path(finding.path)}")
     say_more(answer.more)
     # If the answer is not clean, list only the blind spots and not all that was checked.

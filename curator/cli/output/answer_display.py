@@ -48,14 +48,18 @@ class AnswerDisplay(Display):
         names = (name(each) if isinstance(each, Vertex) else each for each in path_shown(vertices))
         return paint(" → ".join(names), "dim")
 
-    def traceback(self, event: Event) -> list[str]:
-        """Return the end of the event's Python traceback, where the fault is, if it has one."""
-        if not (frames := event.message.partition(f"{TRACEBACK}\n")[2].splitlines()):
-            return []
+    def traceback(self, text: str) -> list[str]:
+        """Return the lines of a traceback that show the fault. Only Python's has them last."""
+        is_python = f"{TRACEBACK}\n" in text
+        first, *frames = (
+            text[text.index(TRACEBACK) if is_python else 0 :].expandtabs(4).splitlines()
+        )
         more = len(frames) - _FRAME_LINES
         skipped = [f"  ... {more:,} more lines"] if more > 0 else []
-        lines = (TRACEBACK, *skipped, *frames[-_FRAME_LINES:])
-        return [paint(first_line(line), "dim") for line in lines]
+        shown = (
+            (*skipped, *frames[-_FRAME_LINES:]) if is_python else (*frames[:_FRAME_LINES], *skipped)
+        )
+        return [paint(first_line(line), "dim") for line in (first, *shown)]
 
     def close(self, link: Link | None, gaps: list[Gap], caveats: Sequence[str] = ()) -> None:
         """End an answer with its warnings and its link to the explorer."""

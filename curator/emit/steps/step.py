@@ -18,6 +18,7 @@ from curator.emit.steps.nested_records import PARENT_VARIABLE, Nest
 from curator.emit.steps.observers import Observer, unlogged
 from curator.emit.steps.outputs import OutputFiles
 from curator.emit.steps.spans import current_span
+from curator.emit.tracebacks import traceback_records
 from curator.model.ids import new_id
 from curator.model.notations.names import decode_name, encode_name
 from curator.model.prov import vocabulary as term
@@ -147,6 +148,9 @@ class Step:
         failure = error if error is not None and _is_failure(error) else None
         if failure is not None:
             mark_exception(failure, self.id, self._started)
+            # This has a line of its own, so that the exit still fits in one.
+            if records := traceback_records(failure, self.id):
+                self._log(*records)
         self._log(exit_of(self.id, failure), *self._nest.finish())
 
     def __enter__(self) -> Self:

@@ -47,6 +47,9 @@ ARGUMENTS = TIME_ARGUMENTS | ID_ARGUMENTS
 STATUS = "curator:status"
 EXCEPTION_TYPE = "curator:exception_type"
 EXCEPTION_TEXT = "curator:exception_text"
+# A failed step has its traceback, or else the id of the nested step that the exception came out of.
+EXCEPTION_TRACEBACK = "curator:traceback"
+RAISED_IN = "curator:raised_in"
 PARENT = "curator:parent"
 SERVICE = "curator:service"
 HOST = "curator:host"

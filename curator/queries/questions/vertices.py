@@ -11,6 +11,9 @@ from curator.analysis.baseline.runtimes import runtime_id
 from curator.analysis.descriptions import WORDS
 from curator.analysis.names import versions_of
 from curator.analysis.reply import Reply
+from curator.analysis.runs.imported import imported, with_stated_times
+from curator.analysis.runs.steps import end_of, stated_start
+from curator.analysis.runs.tracebacks import traceback_of
 from curator.analysis.search import find_vertices, read_pair
 from curator.formats.statements import statement_of
 from curator.model.event import Event
@@ -48,6 +51,12 @@ class VertexDetails:
     other_versions: Neighbours | None = None
     # The vertex that has the code, packages and environment of a service's activity.
     runtime: Vertex | None = None
+    # An activity's start and end, whether its attributes or its edges state them.
+    started: int | None = None
+    ended: int | None = None
+    # Its times seen are only when its document was imported.
+    is_imported: bool = False
+    traceback: str | None = None
 
 
 @dataclass
@@ -85,6 +94,10 @@ class ShowRequest(Request[ShowReply], At):
             listed = store.subgraph(ids[: self.listed], frozenset()).vertices.values()
             details.relations[words] = Neighbours(list(listed), len(ids), "" in ends)
         details.stated_by = list(islice(_lines_naming(context.logs, vertex.id), self.listed + 1))
+        (timed,) = with_stated_times(store, [vertex])
+        details.started, details.ended = stated_start(timed), end_of(timed)
+        details.is_imported = bool(imported(context.logs, [vertex]))
+        details.traceback = traceback_of(context.database, vertex)
         if runtime := runtime_id(vertex):
             details.runtime = store.vertex(runtime)
         if self.with_family:

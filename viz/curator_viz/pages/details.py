@@ -7,7 +7,7 @@ from typing import Any
 from dash import html
 
 from curator.analysis.descriptions import Describer, failure_of, kinds_of
-from curator.analysis.runs.steps import duration_of, end_of, start_of
+from curator.analysis.runs.tracebacks import holds_traceback
 from curator.analysis.runtime_descriptions import other_attributes, runtime_rows
 from curator.analysis.table_text import split_statistics
 from curator.analysis.why.finding import Finding
@@ -28,6 +28,7 @@ from curator_viz.graph.marks import Marks
 from curator_viz.pages.findings import findings_list, findings_panel
 from curator_viz.pages.lineage import removal
 from curator_viz.pages.statements import statement_item
+from curator_viz.pages.tracebacks import traceback_block
 from curator_viz.widgets import (
     badges,
     change,
@@ -155,6 +156,7 @@ class DetailsPanel:
             (k.capitalize(), whole(text, _LETTERS))
             for k, text in runtime_rows(details.runtime or vertex)
         ]
+        shown = {k: v for k, v in shown.items() if not holds_traceback(k, vertex)}
         statistics, shown = split_statistics(shown)
         name = vertex_name(vertex, self._words, self._lineage.graph)
         return [
@@ -163,7 +165,8 @@ class DetailsPanel:
             html.P(failure_of(vertex), className="quote") if failure_of(vertex) else None,
             html.Div(actions, className="row"),
             findings_list(self._findings_about(id), here, self._words),
-            facts(self._facts(vertex, details.parent)),
+            *traceback_block(details.traceback),
+            facts(self._facts(details)),
             *self._statistics(statistics),
             *self._attributes(shown),
             *([section("What ran", facts(ran))] if ran else []),
@@ -176,12 +179,14 @@ class DetailsPanel:
         found = self._lineage.why.findings if self._lineage.why else []
         return [each for each in found if id in (v.id for v in (each.step, *each.related))]
 
-    def _facts(self, vertex: Vertex, parent: Vertex | None) -> list[tuple[str, Any]]:
-        started = from_iso(vertex.text(term.START_TIME)) and start_of(vertex)
-        ended, took = end_of(vertex), duration_of(vertex)
+    def _facts(self, details: VertexDetails) -> list[tuple[str, Any]]:
+        vertex, parent = details.vertex, details.parent
+        started, ended = details.started, details.ended
+        took = ended - started if started and ended and ended >= started else None
         times = {"Started": started, "Ended": ended}
         if not (started or ended):
-            times = {"First seen": vertex.first_seen, "Last seen": vertex.last_seen}
+            seen = {"First seen": vertex.first_seen, "Last seen": vertex.last_seen}
+            times = {"Imported": vertex.first_seen} if details.is_imported else seen
         return [
             ("Kind", kinds_of(vertex)),
             *((name, time and self._words.time(time)) for name, time in times.items()),
