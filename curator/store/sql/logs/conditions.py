@@ -53,10 +53,7 @@ def conditions(where: LogFilter, session: Session) -> Iterator[ColumnElement[boo
     if where.pattern is not None:
         yield events.c.kind == int(EventKind.LOG)
         yield from _pattern_conditions(dialect, where.pattern.partition(EXCEPT)[0])
-    if where.since is not None:
-        yield events.c.time >= where.since
-    if where.until is not None:
-        yield events.c.time <= where.until
+    yield from time_conditions(where)
     if where.after:
         yield is_past(*where.after)
     if where.as_of is not None:
@@ -74,6 +71,13 @@ def conditions(where: LogFilter, session: Session) -> Iterator[ColumnElement[boo
             _is_continued(dialect),
             exists().where(names.c.key == events.c.service, _holds(dialect, WHOLE_NAME, part)),
         )
+
+
+def time_conditions(where: LogFilter) -> Iterator[ColumnElement[bool]]:
+    if where.since is not None:
+        yield events.c.time >= where.since
+    if where.until is not None:
+        yield events.c.time <= where.until
 
 
 def _pattern_conditions(dialect: Dialect, pattern: str) -> Iterator[ColumnElement[bool]]:

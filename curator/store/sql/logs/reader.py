@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -17,7 +18,13 @@ from curator.model.times import END_OF_TIME
 from curator.store.log_filter import LogFilter
 from curator.store.sql.counters import check_archive_unchanged
 from curator.store.sql.engine import SqlDatabase
-from curator.store.sql.logs.conditions import IS_CONTINUATION, conditions, is_past, needs_recheck
+from curator.store.sql.logs.conditions import (
+    IS_CONTINUATION,
+    conditions,
+    is_past,
+    needs_recheck,
+    time_conditions,
+)
 from curator.store.sql.logs.event_rows import read_events
 from curator.store.sql.logs.forms import count_forms, read_templates
 from curator.store.sql.names import NONE, names_of
@@ -41,9 +48,14 @@ class LiveEvents:
     ) -> None:
         self._database, self._dialect = database, database.dialect
         self._where, self._moves = where, moves
-        self._candidates = select(events).where(*conditions(where, session))
+        any_time = replace(where, since=None, until=None)
+        self._at_any_time = select(events).where(*conditions(any_time, session))
         # Whether the database selects only rows that the pattern lists.
         self._is_pattern_decided = where.pattern is None or self._narrow(session, where.pattern)
+
+    @property
+    def _candidates(self) -> Select[Any]:
+        return self._at_any_time.where(*time_conditions(self._where))
 
     def events(self, skip: int, newest_first: bool, by_id: bool = False) -> Iterator[Event]:
         where, found = self._where, self._candidates
@@ -53,19 +65,20 @@ class LiveEvents:
 
     def histogram(self, starts: Sequence[int]) -> list[Counter[str | None]]:
         is_uncertain = self._needs_recheck()
-        sure = self._candidates.where(~is_uncertain)
         counts = [Counter[str | None]() for _ in starts]
         singles: list[tuple[Any, str | None]] = []
         with self._reading() as session:
             if self._where.is_by_vertex:
+                sure = self._candidates.where(~is_uncertain)
                 rows = session.execute(sure.with_only_columns(events.c.time, events.c.level))
                 singles += [(time, LEVEL_NAMES[level]) for time, level in rows]
             else:
                 # A range of the index at a time is several times faster than GROUP BY, which sorts.
+                # It has one pair of bounds, because a planner given two may scan by the wider.
                 inside = events.c.time >= bindparam("start"), events.c.time < bindparam("end")
-                one = sure.with_only_columns(*self._by_level()).where(*inside)
-                spans = zip_longest(starts, starts[1:], fillvalue=END_OF_TIME)
-                for count, (start, end) in zip(counts, spans, strict=True):
+                sure = self._at_any_time.where(~is_uncertain, *inside)
+                one = sure.with_only_columns(*self._by_level())
+                for count, (start, end) in zip(counts, self._spans(starts), strict=True):
                     count += _levels(session.execute(one, {"start": start, "end": end}).one())
         singles += [(e.time, e.level) for e in self._matching(self._candidates.where(is_uncertain))]
         for time, level in singles:
@@ -103,6 +116,15 @@ class LiveEvents:
             yield session
             check_archive_unchanged(session, self._moves)
 
+    def _spans(self, starts: Sequence[int]) -> Iterator[tuple[int, int]]:
+        """Yield the part of each interval that is within the filter's times."""
+        since, until = self._where.since, self._where.until
+        for start, end in zip_longest(starts, starts[1:], fillvalue=END_OF_TIME):
+            yield (
+                start if since is None else max(start, since),
+                end if until is None else min(end, until + 1),
+            )
+
     def _needs_recheck(self) -> ColumnElement[bool]:
         if not self._is_pattern_decided:
             return true()
@@ -122,7 +144,7 @@ class LiveEvents:
         if len(wanted) > _MOST_TEMPLATES:
             return False
         is_one = self._dialect.among(events.c.template, "templates", wanted)
-        self._candidates = self._candidates.where(is_one)
+        self._at_any_time = self._at_any_time.where(is_one)
         return True
 
     def _whole(self, session: Session, ids: list[int]) -> dict[int, Event]:
