@@ -217,6 +217,8 @@ def _plain(where: LogFilter) -> dict[str, Any]:
     def plain(value: Any) -> Any:
         if isinstance(value, str) or not isinstance(value, Collection):
             return value
-        return dict(value) if isinstance(value, Mapping) else sorted(value)
+        if isinstance(value, Mapping):
+            return {name: plain(each) for name, each in value.items()}
+        return sorted(value)
 
     return {name: plain(value) for name, value in vars(where).items()}

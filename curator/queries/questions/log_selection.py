@@ -98,11 +98,12 @@ class LogSelection(Request[R], At, Between):
             )
 
 
-def _values_by_key(pairs: Sequence[str]) -> dict[str, list[str]]:
+def _values_by_key(pairs: Sequence[str]) -> dict[str, str | list[str]]:
     values: dict[str, list[str]] = {}
     for key, value in map(read_pair, pairs):
         values.setdefault(key, []).append(value)
-    return values
+    # One value is given as Python's callers give it, so that both can open the same cursor.
+    return {key: each[0] if len(each) == 1 else each for key, each in values.items()}
 
 
 def _resolved_or_linked(context: Context, names: Sequence[str]) -> Asked:
