@@ -58,8 +58,10 @@ def test_filters_the_brush_and_the_download(ui, db, visit):
     screen = visit(f"{ui}?view=logs")
     screen.sees("6,000 lines")
     screen.sees("6 error", "#histogram")
+    screen.page.locator("input[aria-label='Service']").press_sequentially("serv")
     screen.choose("Service", "service-0")
     screen.sees("3,000 lines")
+    assert screen.address["service"] == ["service-0"]
     screen.choose("Host", "host-1")
     screen.sees("1,000 lines")
     screen.type("Field=value", "user=0")

@@ -85,7 +85,8 @@
   // Shows a removable chip for each active filter that has no input on this page.
   function showHiddenFilters(address) {
     const isViewer = curator.page(address) === "logs";
-    const names = isViewer ? ["origin", "pattern", "q"] : ["origin", "pattern", "service", "host", "log", "field", "since", "until", "prov"];
+    const inViewer = ["service", "host", "log", "field", "since", "until", "prov"];
+    const names = ["origin", "pattern", ...(isViewer ? ["q"] : inViewer)];
     if (curator.page(address) === "search") names.push("text");
     const chips = names.flatMap((name) => address.getAll(name).map((text) => {
       const short = name === "origin" ? `…${text.slice(-35)}` : `${text.slice(0, 35)}…`;

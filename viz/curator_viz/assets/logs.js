@@ -9,7 +9,8 @@
   const LIVE_PAUSE_MS = 1000;
   const RETRY_MS = 1000;
   // The id of the box for each parameter that the server may refuse.
-  const BOXES = { jump_to: "jump", ...Object.fromEntries(["since", "until", "field", "log"].map((parameter) => [parameter, { parameter }])) };
+  const BOXES = { jump_to: "jump" };
+  for (const parameter of ["since", "until", "field", "log"]) BOXES[parameter] = { parameter };
   const pause = (ms) => new Promise((done) => setTimeout(done, ms));
   const say = (id, text) => (document.getElementById(id).textContent = text);
   const subjectOf = (query) => String(curator.pick(["view", "q", ...LINEAGE], new URLSearchParams(query)));
@@ -96,7 +97,8 @@
       if (isEarlier && !this.showsEarlier) this.showOnly(this.earlierRows);
       this.showsEarlier = isEarlier;
       if (!this.first) say("log-state", "");
-      say("log-trouble", `${cause} Trying again.${isEarlier ? " The lines below are from before you changed the filter." : ""}`);
+      const note = isEarlier ? " The lines below are from before you changed the filter." : "";
+      say("log-trouble", `${cause} Trying again.${note}`);
     }
 
     // Says what is wrong with a filter, beside its box if that is on this page.
