@@ -1,6 +1,7 @@
 """The times of what came in PROV documents, which have no time of their own but that of import."""
 
 from collections.abc import Collection
+from heapq import nlargest
 
 from curator.analysis.runs.steps import time_of
 from curator.formats.documents import ID_STEP, OPENLINEAGE, SPAN
@@ -15,6 +16,7 @@ from curator.store.log_store import EventReader
 _ATTRIBUTE_OF = {"wasStartedBy": term.START_TIME, "wasEndedBy": term.END_TIME}
 # A stored event of any other format is dated by its import.
 _DATED_FORMATS = (None, OPENLINEAGE, SPAN, ID_STEP)
+_MOST_TIMES = 100
 
 
 def with_stated_times(graph: Query, vertices: Collection[Vertex]) -> list[Vertex]:
@@ -41,7 +43,8 @@ def imported(logs: EventReader, vertices: Collection[Vertex]) -> set[str]:
         if vertex.first_seen is not None:
             by_time.setdefault(vertex.first_seen, []).append(vertex.id)
     found = set()
-    for time, ids in by_time.items():
+    # Each time costs a query. A document gives its time to many vertices, so those come first.
+    for time, ids in nlargest(_MOST_TIMES, by_time.items(), key=lambda item: len(item[1])):
         where = LogFilter(stating=ids, since=time, until=time, only_provenance=True)
         if (first := next(logs.events(where), None)) and format_of_kept(
             first

@@ -35,7 +35,11 @@ def find(
     elif not found:
         say("No vertex matches.", "dim")
     elif sys.stdout.isatty():
-        print_table((display.first_seen(v), kinds_of(v), display.vertex(v)) for v in found)
+        marks = dict.fromkeys(reply.imported, " (imported)")
+        print_table(
+            (display.first_seen(v) + marks.get(v.id, ""), kinds_of(v), display.vertex(v))
+            for v in found
+        )
     else:
         # The full id comes first, so that another command can read it from stdin with `-`.
         for v in found:

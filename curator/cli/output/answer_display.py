@@ -50,6 +50,8 @@ class AnswerDisplay(Display):
 
     def traceback(self, text: str) -> list[str]:
         """Return the lines of a traceback that show the fault. Only Python's has them last."""
+        # The finding names the last exception already, so the room goes to its first cause.
+        text = text.partition("\n\nThe above exception")[0]
         is_python = f"{TRACEBACK}\n" in text
         first, *frames = (
             text[text.index(TRACEBACK) if is_python else 0 :].expandtabs(4).splitlines()

@@ -11,6 +11,7 @@ from curator.analysis.baseline.runtimes import runtime_id
 from curator.analysis.descriptions import WORDS
 from curator.analysis.names import versions_of
 from curator.analysis.reply import Reply
+from curator.analysis.reply_fields import Internal
 from curator.analysis.runs.imported import imported, with_stated_times
 from curator.analysis.runs.steps import end_of, stated_start
 from curator.analysis.runs.tracebacks import traceback_of
@@ -146,6 +147,8 @@ def _lines_naming(logs: EventReader, id: str) -> Iterator[Event]:
 class FindReply(Reply):
     vertices: list[Vertex]
     next: Next
+    # For display, the ids of those that are dated only by their import.
+    imported: Internal[set[str]] = field(default_factory=set)
 
 
 class FindRequest(Request[FindReply], Paged):
@@ -158,4 +161,5 @@ class FindRequest(Request[FindReply], Paged):
         with blamed_on("where"):
             conditions = list(map(read_pair, self.where))
         found = find_vertices(context.graph, conditions, self.kind)
-        return FindReply(*self.page(found, lambda v: (v.first_seen or 0, v.id), tuple[int, str]))
+        page, next = self.page(found, lambda v: (v.first_seen or 0, v.id), tuple[int, str])
+        return FindReply(page, next, imported(context.logs, page) if self.for_display else set())
