@@ -52,3 +52,25 @@ def test_from_a_name_to_its_details_and_versions(service, cli, serve, visit):
     screen.click("This one is good")
     screen.sees("How the bad one differs")
     assert (screen.address["good"], screen.address["bad"]) == (["report@23"], ["report@24"])
+    page.locator("input[name=good]").fill("reprot")
+    page.keyboard.press("Enter")
+    screen.sees("Nothing is named 'reprot'", ".asking")
+    expect(page.locator("input[name=good]")).to_have_value("reprot")
+    expect(page.locator("input[name=bad]")).to_have_value("report@24")
+
+    # The same search is read afresh, whether it leads to a lineage or to a list.
+    screen.search("report")
+    screen.draws(3)
+    with suppress(KeyError), service.prov.activity("fetch") as step:
+        step.generated("prices")
+        price_of("tea")
+    cli("ingest", service.path)
+    screen.search("report")
+    screen.draws(4)
+    screen.sees("failed: KeyError", "#details")
+    for count in (25, 26):
+        screen.search("Build Report")
+        screen.sees(f"{count} matches")
+        with service.prov.activity("Build Report"):
+            pass
+        cli("ingest", service.path)
