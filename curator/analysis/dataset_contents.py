@@ -12,6 +12,8 @@ from curator.model.prov.vertices import Vertex
 from curator.model.statistics.tables import tables_in
 
 _FACET = "openlineage:facet."
+# A program may count the rows itself, in an attribute with one of these names.
+_ROWS = "rows", "row_count", "rowCount"
 _STATISTICS = "outputStatistics", "inputStatistics", "dataQualityMetrics"
 
 
@@ -54,7 +56,8 @@ def _volume(entity: Vertex, run: Vertex | None) -> Volume:
     for read in _json_values(run, "openlineage:input") if run else ():
         if dig(read, "dataset") == entity.label:
             facets += [dig(read, "facets", name) for name in _STATISTICS]
-    rows = [_total(table.rows for table in tables_in(entity.attributes).values())]
+    rows: list[Any] = [_total(table.rows for table in tables_in(entity.attributes).values())]
+    rows += [value for name in _ROWS for value in entity.attributes.get(name, ())]
     rows += [dig(facet, "rowCount") for facet in facets]
     sizes = [size_of(entity), *(dig(facet, key) for facet in facets for key in ("size", "bytes"))]
     return Volume(*(next((n for n in own if type(n) is int), None) for own in (rows, sizes)))

@@ -35,6 +35,8 @@ class Screen:
         box.press("Enter")
 
     def choose(self, label, option):
+        if not self.page.locator(f"input[aria-label='{label}']").is_visible():
+            self.click("Options")
         self.page.locator(f"input[aria-label='{label}']").click()
         self.page.get_by_role("option", name=option, exact=True).click()
 
@@ -62,7 +64,7 @@ class Screen:
               return (graph?.$(selector) ?? []).map((each) => {{
                 const {{x, y}} = each.isNode() ? each.renderedPosition() : each.renderedMidpoint();
                 const name = each.data("label") ?? each.data("words");
-                return [name.replaceAll("\\n", " "), x + box.x, y + box.y];
+                return [name.replace(/(?<=[\\w][._])\\n/g, "").replaceAll("\\n", " "), x + box.x, y + box.y];
               }});
             }}""",
             selector,

@@ -16,7 +16,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 def test_from_the_wrong_report_through_each_answer(visit, demo):
     screen = visit(f"{demo}?id=tucson/report.pdf")
     page = screen.page
-    screen.click("Why", "#details")
+    screen.click("Why", "#tabs")
     screen.sees("names no unit; assuming Celsius", ".card")
     screen.sees("in none of 3 other runs compared")
     screen.click("Compare")
@@ -33,7 +33,7 @@ def test_from_the_wrong_report_through_each_answer(visit, demo):
     screen.click("Runs")
     expect(page.locator(".track")).to_have_count(14)
     screen.click("failed", ".title")
-    expect(page.locator(".span.failed")).to_have_count(1)
+    expect(page.locator(".span.bad")).to_have_count(1)
     screen.click("any")
     # The form is drawn anew with the page, so typing must wait for that.
     expect(page.locator(".track")).to_have_count(14)
@@ -46,7 +46,8 @@ def test_from_the_wrong_report_through_each_answer(visit, demo):
     screen.sees("No rules have run here")
     screen.click("Shapes")
     screen.sees("also has render (failed)")
-    screen.click("Verify")
+    screen.click("Producers", "header")
+    screen.click("Verify", "#tabs")
     screen.sees("No line of 3 producers is missing")
 
 
@@ -69,12 +70,12 @@ def test_findings_and_gaps_are_shown_as_text(visit, serve):
     server.post([derivation("mid", MARKUP).replace("{", "src=p seq=3 {", 1)])
     eventually(lambda: server.get("findings")["findings"])
     screen = visit(f"{server.url}/ui/?view=checks")
-    screen.sees(MARKUP, ".card .badge")
+    screen.sees(MARKUP, ".card .rule")
     screen.sees("This may be incomplete")
     screen.click("Verify", ".doubt")
     screen.sees("1 to 2", "table")
     screen.page.goto(f"{server.url}/ui/?view=why&id=nothing")
-    screen.sees("Not found")
+    screen.sees("Nothing is named", ".mistake")
 
 
 def test_verify_is_offered_for_lost_lines_and_for_no_other_doubt():

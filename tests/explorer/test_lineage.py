@@ -15,7 +15,7 @@ WARNING = "tucson.csv: column 'temp' names no unit; assuming Celsius"
 
 def test_one_search_leads_from_the_bad_output_to_the_warning(demo, visit):
     screen = visit(demo.removesuffix("/ui/"))
-    screen.sees("FileNotFoundError")
+    screen.sees("names no unit", "#details")
     screen.sees("log events")
     screen.search("tucson/report.pdf")
     screen.sees(WARNING, "#grid")
@@ -23,7 +23,7 @@ def test_one_search_leads_from_the_bad_output_to_the_warning(demo, visit):
     screen.draws(7)
     assert [label for label, _, _ in sorted(screen.nodes(), key=lambda node: node[1])] == [
         "tucson.csv inbox/",
-        "convert in collector ⚠ 1 warning",
+        "convert in collector ▲ 1 warning",
         "tucson.csv celsius/",
         "summarise in analyser",
         "tucson.json summaries/",
@@ -32,7 +32,7 @@ def test_one_search_leads_from_the_bad_output_to_the_warning(demo, visit):
     ]
     assert "bergen" not in screen.page.inner_text("#grid")
     screen.page.go_back()
-    screen.sees("What made this output?")
+    screen.sees("Map of the system")
 
 
 def test_a_steps_details_say_what_it_ran_and_show_no_digest(demo, visit):
@@ -149,7 +149,7 @@ def test_highlighting_filtering_and_expanding(demo, visit):
 
 def test_a_quick_search_leaves_the_box_as_the_address_has_it(demo, visit):
     screen = visit(demo)
-    screen.sees("Recent activities")
+    screen.sees("Unusual now")
     screen.search("tucson/report.pdf")
     screen.draws(7)
     expect(screen.page.get_by_label("Search", exact=True)).to_have_value("")
@@ -179,6 +179,7 @@ def test_the_table_works_by_keyboard_and_the_downloads_hold_the_lineage(demo, vi
     screen = visit(f"{demo}?id=tucson/report.pdf")
     screen.draws(7)
     assert screen.download("PNG").startswith(b"\x89PNG")
+    screen.click("Options")
     document = screen.download("PROV-JSON").decode()
     assert read_prov_json(document).problems == []
     assert json.loads(document) == json.loads(cli("export", "tucson/report.pdf").stdout)

@@ -37,6 +37,19 @@ class Question(NamedTuple):
 
 QUESTIONS = [
     Question(
+        "map --since 2020-01-01 --until 2100-01-01",
+        f"map?{EVER}",
+        None,
+        lambda c: c.map(since="2020-01-01", until="2100-01-01"),
+    ),
+    Question(
+        "history convert",
+        "history?id=convert",
+        None,
+        lambda c: c.history("convert"),
+        ("view=history&id=convert", "4 runs."),
+    ),
+    Question(
         f"why {BAD}",
         f"why?id={BAD}",
         None,

@@ -71,7 +71,7 @@ def plot_of(
         time, value = Time(starts[id]), values[id]
         if not (usual := ranges.get(id)):
             return PlotPoint(id, time, value, None, None, False)
-        low = usual.low if is_signed else max(usual.low, 0)
+        low = usual.low if is_signed else max(usual.low, 0.0)
         return PlotPoint(id, time, value, low, usual.high, bool(usual.side_of(value)))
 
     return Plot(title, unit, list(map(point, ids)))
@@ -119,6 +119,6 @@ def _durations(seconds: Mapping[str, float]) -> _Usual:
             return None
         middle, longest = usual_duration([seconds[id] * SECOND for id in known], NOTICEABLE)
         # A quick run is no fault, so the range has no lower end.
-        return Range(0, middle / SECOND, longest / SECOND)
+        return Range(0.0, middle / SECOND, longest / SECOND)
 
     return usual

@@ -49,7 +49,8 @@ class Alerts:
             yield Alert([key], kind, said, Time(start_of(run)), self._why_link(run))
 
     def of_schedules(self, time: int) -> Iterator[Alert]:
-        for key, step in self.steps.by_key.items():
+        """Yield an alert for each overdue step, beginning with the one that was due first."""
+        for key, step in reversed(self.steps.by_key.items()):
             node, starts = self.nodes[key], list(map(start_of, step.runs))
             is_idle = not step.serves_requests and node.state != RUNNING
             if is_idle and (said := overdue_summary(starts, time)):

@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from curator.analysis.descriptions import length_of_time
-from curator.model.times import DAY, SECOND
+from curator.model.times import DAY, HOUR, SECOND
 
 _FEWEST_PAUSES = 4
 # A step is scheduled if this share of its pauses is within `_PUNCTUAL` of their median.
@@ -15,6 +15,8 @@ _ONE_BATCH = 0.02
 _SHORTEST_PERIOD = 30 * SECOND
 # A step is overdue once its longest pause is past, and this share of its period as well.
 _GRACE = 0.5
+# A period is rounded to the largest of these that it has ten of.
+_UNITS = HOUR, 300 * SECOND, 60 * SECOND, 10 * SECOND, SECOND
 
 
 def overdue_summary(starts: Sequence[int], time: int) -> str | None:
@@ -34,4 +36,6 @@ def overdue_summary(starts: Sequence[int], time: int) -> str | None:
         longest = max(longest, 3 * DAY)
     if (silence := time - starts[-1]) <= longest + _GRACE * period:
         return None
-    return f"has not run for {length_of_time(silence)}; it ran every {length_of_time(period)}"
+    unit = next(unit for unit in _UNITS if period >= 10 * unit)
+    every = length_of_time(round(period / unit) * unit)
+    return f"has not run for {length_of_time(silence)}; it usually runs every {every}"

@@ -12,7 +12,7 @@ from curator.cli.output.answer_display import AnswerDisplay
 from curator.cli.output.display import STATUS_STYLES
 from curator.cli.output.terminal import paint, print_listing, print_table
 from curator.cli.session import QuerySession
-from curator.queries.questions.system_map import MOST_ENTRIES, HistoryRequest
+from curator.queries.questions.system_map import ENTRIES, MOST_ENTRIES, HistoryRequest
 
 
 def history(
@@ -22,7 +22,7 @@ def history(
     until: Until = None,
     limit: Annotated[
         int, typer.Option(min=1, max=MOST_ENTRIES, metavar="N", help="Show the last N.")
-    ] = 30,
+    ] = ENTRIES,
 ) -> None:
     """Show a step's runs or a dataset's versions, with their numbers and what changed."""
     request = HistoryRequest(id=given_name(name), since=since, until=until, limit=limit)

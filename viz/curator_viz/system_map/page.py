@@ -120,7 +120,7 @@ class MapPage:
         rows = [
             ("Service", node.service and cut(node.service)),
             ("Job", node.job != node.name and node.job and cut(node.job)),
-            ("Last run" if node.kind == "step" else "Written", time or "By no known step"),
+            ("Last run" if node.kind == "step" else "Written", time or "By no step in this range"),
             ("Failure", failure_of(latest)),
             ("Volume", volume_text(node)),
         ]
