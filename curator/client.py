@@ -153,7 +153,11 @@ class Client:
         """
         options |= {"upstream": upstream, "downstream": downstream, "level": level, "grep": grep}
         options |= {"service": service, "since": since, "until": until, "id": names or None}
-        options["field"] = [f"{key}={value}" for key, value in (field or {}).items()]
+        options["field"] = [
+            f"{key}={value}"
+            for key, given in (field or {}).items()
+            for value in (given if isinstance(given, list | tuple | set) else [given])
+        ]
         request = EventsRequest(for_display=True, **options).pinned(self._zone)
         pages: list[EventsReply] = list(
             event_pages(self._service.ask, request, _checked_limit(limit))

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from curator.analysis.descriptions import status_of
 from curator.analysis.lineage.links import Node
+from curator.analysis.lineage.traversals import whole_tables
 from curator.analysis.lineage.walk import Bounds, ancestors, links_of
 from curator.analysis.runs.steps import StepName, end_of, shard_of, start_of
 from curator.model.prov.vertices import Vertex
@@ -22,16 +23,22 @@ _BAD_STATUSES = ("failed", "unfinished")
 
 
 class Upstream:
-    def __init__(self, store: Query, ids: Collection[str], at: int | None, history: int) -> None:
+    def __init__(
+        self,
+        store: Query,
+        ids: Collection[str],
+        at: int | None,
+        history: int,
+        by_column: bool = False,
+    ) -> None:
+        """A column stands for its table, whose rows may be what is wrong, unless `by_column`."""
         self._store, self.links = store, links_of(store)
         bounds = Bounds(limit=MOST_VERTICES, history=history)
-        # A column is wrong if its table has the wrong rows, so the table's lineage is walked.
-        columns = self.links.columns.with_ids(ids)
-        self.tables = list(dict.fromkeys(map(self.links.columns.table_of, ids)))
-        self.lineage = lineage = ancestors(self.links, self.tables, at, bounds)
-        self.of_columns = ancestors(self.links, ids, at, bounds) if columns else None
-        self.vertices = lineage.vertices | {c.id: self.links.columns.vertex(c) for c in columns}
-        self.steps = lineage.steps
+        self.starts = list(ids) if by_column else whole_tables(store, list(ids))[0]
+        self.lineage = lineage = ancestors(self.links, self.starts, at, bounds)
+        is_widened = set(self.starts) != set(ids)
+        self.of_columns = ancestors(self.links, ids, at, bounds) if is_widened else None
+        self.vertices, self.steps = lineage.vertices, lineage.steps
         self.names = {id: StepName.of(step) for id, step in self.steps.items()}
         self.inputs = {id: {node.id for node in nodes} for id, nodes in lineage.inputs.items()}
 

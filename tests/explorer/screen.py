@@ -64,7 +64,8 @@ class Screen:
               return (graph?.$(selector) ?? []).map((each) => {{
                 const {{x, y}} = each.isNode() ? each.renderedPosition() : each.renderedMidpoint();
                 const name = each.data("label") ?? each.data("words");
-                return [name.replace(/(?<=[\\w][._])\\n/g, "").replaceAll("\\n", " "), x + box.x, y + box.y];
+                const joined = name.replace(/(?<=\\w[._])\\n/g, "").replaceAll("\\n", " ");
+                return [joined, x + box.x, y + box.y];
               }});
             }}""",
             selector,

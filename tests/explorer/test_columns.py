@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.analysis.lineage.test_columns import shop
 from tests.ingest.openlineage.events import add, run
-from tests.support import needs
+from tests.support import eventually, needs
 
 pytestmark = needs("chromium")
 
@@ -22,8 +22,11 @@ def test_from_a_column_to_all_that_it_touched(db, visit, serve):
     assert titles == ["clean", "clean#amount", "orders#price", "sales#total", "sum"]
     screen.tap("clean#amount")
     screen.sees("pg://db/orders#price", "#details")
-    screen.page.goto(f"{ui}?id=sales%23totl")
+    screen.sees("That leaves out people.")
+    screen.search("sales#totl")
     screen.sees("Its columns are: total, region, n.")
+    screen.search("users#REGION")
+    eventually(lambda: any("sales#region" in label for label in screen.labels()))
 
     screen.page.goto(f"{ui}?view=impact&id=orders%23price")
     screen.sees("No source is known for sales#n")

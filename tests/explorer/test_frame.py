@@ -11,6 +11,7 @@ pytestmark = needs("chromium")
 def test_a_typo_keeps_the_form_and_is_named_beside_its_box(demo, visit):
     screen = visit(f"{demo}?view=runs")
     page = screen.page
+    screen.sees("convert")
     for view, values, wrong in (
         ("runs", {"name": "convert", "since": "yesterdy"}, "since"),
         ("why", {"since": "1h", "service": "colector"}, "service"),

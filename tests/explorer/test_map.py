@@ -48,7 +48,7 @@ def test_from_what_is_unusual_to_its_why_and_from_two_points_to_their_difference
     page = screen.page
     expect(page.locator("header [aria-current=page]")).to_have_text("Map")
     screen.sees("1 of 3 steps needs attention")
-    unusual = ["▲ load in etl 1 h ago 7 runs", "▲ orders 59 min ago 480 rows"]
+    unusual = ["▲ load in etl 60 min ago 7 runs", "▲ orders 59 min ago 480 rows"]
     eventually(lambda: screen.labels("[tone='odd']") == unusual)
     assert screen.download("PNG").startswith(b"\x89PNG")
     page.locator("#details .said", has_text="480").click()

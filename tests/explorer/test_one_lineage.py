@@ -48,5 +48,5 @@ def test_a_dbt_user_is_told_of_dbts_log(corpus, cli, serve, visit):
     screen = visit(f"{serve().url}/ui/?q=revenue")
     screen.sees("failed the test unique", "#details")
     screen.sees("logs/dbt.log")
-    eventually(lambda: "wh.main.shop.revenue. build.run in dbt" in screen.labels())
+    eventually(lambda: "wh.main.shop.revenue.build.run in dbt" in screen.labels())
     expect(screen.page.get_by_text("link_logs")).to_have_count(0)

@@ -201,7 +201,7 @@ def test_the_explorers_own_questions_survive_a_trip_through_json(demo, db):
         "DrawingRequest": {"id": BAD, "direction": "both", "match": "convert"},
         "SearchRequest": {"text": "report.pdf"},
         "SuggestRequest": {"text": "rep", "listed": 5},
-        "OverviewRequest": {"listed": 5},
+        "OverviewRequest": {},
     }
     with closing(RemoteService(demo.url, "reader")) as remote:
         for name, parameters in asked.items():

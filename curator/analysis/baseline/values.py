@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from curator.analysis.baseline.facts import Touched
+from curator.formats.openlineage.terms import FACET
 from curator.model.prov import vocabulary as term
 from curator.model.prov.values import JSON_TEXT, Literal, value_text
 from curator.model.prov.vertices import Vertex
@@ -20,7 +21,6 @@ _RUNS_OF_A_ROLE = 3
 _MOST_PARTS = 2000
 # A folder from which a run takes more files than this is one role, whatever their names.
 MANY_FILES = 20
-_FACET = "openlineage:facet."
 # Curator and OpenLineage's producers set these. They tell nothing of the work, or they are compared
 # in a way of their own, as a table's statistics are.
 _is_bookkeeping = re.compile(
@@ -48,8 +48,8 @@ class Subject(NamedTuple):
 
     @property
     def name(self) -> str:
-        name = self.attribute.removeprefix(_FACET).removeprefix("curator:")
-        name = name.removeprefix("run.").removeprefix("job.") if _FACET in self.attribute else name
+        name = self.attribute.removeprefix(FACET).removeprefix("curator:")
+        name = name.removeprefix("run.").removeprefix("job.") if FACET in self.attribute else name
         return f"{name}.{self.part}" if self.part else name
 
     @property

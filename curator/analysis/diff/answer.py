@@ -1,7 +1,7 @@
 """Lines up two lineages by their steps, and lists how each pair differs."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from operator import itemgetter
 
 from curator.analysis.descriptions import counted
@@ -12,6 +12,7 @@ from curator.analysis.diff.pairs import paired
 from curator.analysis.diff.runtimes import INHERITED, Runtimes
 from curator.analysis.diff.sides import Side, Sides
 from curator.analysis.explorer_links import link_of, time_in_link
+from curator.analysis.lineage.column_caveats import column_caveats
 from curator.analysis.lineage.walk import links_of
 from curator.analysis.names import Asked, Choice
 from curator.analysis.reply import Reply, Row
@@ -54,6 +55,8 @@ class Diff(Reply):
     names: list[Choice]
     # Whether some step's two environments were digested with different keys.
     without_settings: bool = False
+    # Where a column could not be followed exactly, in sentences.
+    column_caveats: list[str] = field(default_factory=list)
 
     def to_rows(self) -> list[Row]:
         """Return a row for each difference, in the order of the steps."""
@@ -66,7 +69,7 @@ class Diff(Reply):
     @property
     def caveats(self) -> list[str]:
         """Return sentences on what the answer could not see, apart from `gaps`."""
-        said = incompleteness([], self.truncated, self.pruned)
+        said = [*incompleteness([], self.truncated, self.pruned), *self.column_caveats]
         if any(is_id_step(pair.bad.id) for pair in self.steps if pair.bad):
             said.append("The values in lines and their fields were not compared. `why` does that.")
         if self.without_settings:
@@ -134,6 +137,7 @@ def diff(database: Database, good: Asked | None, bad: Asked) -> Diff:
         ),
         [*good.choices, *bad.choices],
         any(runtimes.has_other_keys(*pair) for pair in matched),
+        list(dict.fromkeys(text for side in sides for text in column_caveats(side.lineage))),
     )
 
 

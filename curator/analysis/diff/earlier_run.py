@@ -27,7 +27,13 @@ def earlier_output(database: Database, bad: Asked) -> Asked:
         if runs and asked is maker:
             return Asked([runs[0].id])
         if found := _counterpart(database, asked, runs):
-            return found
+            columns = upstream.links.columns
+            column = columns.with_id(bad.ids[0])
+            return (
+                found._replace(ids=[columns.named(found.ids[0], column.name).id])
+                if column
+                else found
+            )
     raise UnknownName(
         f"No earlier run is known to have made the like of {short_label(asked)}. "
         "Name a right output to compare it with."

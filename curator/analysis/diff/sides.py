@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 from curator.analysis.lineage.id_lines import events_of, subjects_of
+from curator.analysis.lineage.walk import links_of
 from curator.analysis.names import Asked
 from curator.analysis.runs.steps import StepName, start_of
 from curator.analysis.upstream import Upstream
@@ -19,10 +20,10 @@ _words = re.compile(r"[^\W_]+")
 class Side(Upstream):
     """One run, without the earlier ones that it built on."""
 
-    def __init__(self, database: Database, asked: Asked) -> None:
-        super().__init__(database.graph, asked.ids, asked.at, history=0)
+    def __init__(self, database: Database, asked: Asked, by_column: bool) -> None:
+        super().__init__(database.graph, asked.ids, asked.at, history=0, by_column=by_column)
         lineage = self.lineage
-        self.start = self.vertices[asked.ids[0]]
+        self.start = lineage.subjects[0]
         self.taken_over = {node.id for node in lineage.folded}
         self.makers: dict[str, str] = {}
         self.outputs = defaultdict[str, list[Vertex]](list)
@@ -74,7 +75,10 @@ class Side(Upstream):
 
 class Sides:
     def __init__(self, database: Database, good: Asked, bad: Asked) -> None:
-        self.good, self.bad = Side(database, good), Side(database, bad)
+        # A column's lineage lacks steps that a table's has, so those two are compared as tables.
+        columns = links_of(database.graph).columns
+        by_column = all(columns.with_id(each.ids[0]) for each in (good, bad))
+        self.good, self.bad = Side(database, good, by_column), Side(database, bad, by_column)
         self._names = self.good.own_words() ^ self.bad.own_words()
 
     def without_names(self, text: str) -> str:

@@ -25,7 +25,7 @@ class Surroundings(Upstream):
                     detours[reader].add(write.step.id)
         if detours:
             bounds = Bounds(limit=MOST_VERTICES, history=history, detours=detours)
-            self.lineage = wider = ancestors(self.links, self.tables, asked.at, bounds)
+            self.lineage = wider = ancestors(self.links, self.starts, asked.at, bounds)
             self.nearby = wider.steps.keys() - self.steps.keys()
             self.vertices, self.steps = wider.vertices, wider.steps
             self.names = {id: StepName.of(step) for id, step in self.steps.items()}

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from curator.formats.openlineage.events import dig, items_at
+from curator.formats.openlineage.terms import FACET
 from curator.model.datasets.identities import dataset_id
 from curator.model.prov.values import value_text
 from curator.model.prov.vertices import Vertex
@@ -31,8 +32,16 @@ class ColumnLineage(NamedTuple):
 
 def schema_of(entity: Vertex) -> dict[str, str | None]:
     """Return the type of each column. A nested field is named as `address.city`."""
-    facets = _parsed(_texts(entity, "schema"))
-    return dict(field for facet in facets for field in _fields(facet, ""))
+    return {name: kind for schema in stated_schemas(entity) for name, kind in schema.items()}
+
+
+def stated_schemas(entity: Vertex) -> list[dict[str, str | None]]:
+    """Return each schema by itself. A table with no versions has all that it ever had."""
+    return [dict(_fields(facet, "")) for facet in json_values(entity, f"{FACET}schema")]
+
+
+def json_values(vertex: Vertex, attribute: str) -> Iterator[Any]:
+    return _parsed(tuple(map(value_text, vertex.attributes.get(attribute, ()))))
 
 
 def column_lineage_of(entity: Vertex) -> ColumnLineage:
@@ -61,7 +70,7 @@ def _column_lineage(of_columns: tuple[str, ...], general: tuple[str, ...]) -> Co
 
 
 def _texts(entity: Vertex, facet: str) -> tuple[str, ...]:
-    return tuple(map(value_text, entity.attributes.get(f"openlineage:facet.{facet}", ())))
+    return tuple(map(value_text, entity.attributes.get(FACET + facet, ())))
 
 
 def _parsed(texts: tuple[str, ...]) -> Iterator[Any]:

@@ -5,6 +5,8 @@ from curator.model.prov.edges import Edge
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import EXCEPTION_TYPE
 
+# Each facet is an attribute, whose name is this and the facet's.
+FACET = "openlineage:facet."
 # Only OpenLineage's runs have JOB.
 JOB = "openlineage:job"
 # The tool that reported a run, in lower case.

@@ -27,6 +27,8 @@ class Selected(NamedTuple):
     asked: Asked | None
     # The bound on history has left earlier runs out.
     is_folded: bool = False
+    # Where a column could not be followed exactly, in sentences.
+    caveats: Sequence[str] = ()
 
 
 class LogSelection(Request[R], At, Between):
@@ -75,7 +77,7 @@ class LogSelection(Request[R], At, Between):
         )
         lines = logs_of(context.graph, whose, where, scope)
         where = with_id_lines(context.database, lines.where, asked.ids)
-        return Selected(where, asked, lines.is_folded)
+        return Selected(where, asked, lines.is_folded, lines.caveats)
 
     def _filter(self, context: Context) -> LogFilter:
         since, until = context.window()

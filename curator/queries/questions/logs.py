@@ -64,7 +64,7 @@ class EventsReply(EventPage):
     # The lineage whose lines these are, which `NewEventsRequest` takes as `known`.
     activities: Internal[list[str] | None] = None
     is_folded: Internal[bool] = False
-    # Why there are no lines, in sentences.
+    # Why there are no lines, or where a column was not followed exactly, in sentences.
     advice: Internal[list[str]] = field(default_factory=list)
     # No event matched, and the level has left out some that have none.
     hides_unlevelled: Internal[bool] = False
@@ -99,9 +99,9 @@ class EventsRequest(LogSelection[EventsReply], Paged):
         )
         if asked and not position:
             reply.start, reply.activities = asked.ids, list(where.activities or ())
-            reply.is_folded = selected.is_folded
+            reply.is_folded, reply.advice = selected.is_folded, list(selected.caveats)
         if self.for_display and not (events or position):
-            reply.advice = advice_on(context, where)
+            reply.advice += advice_on(context, where)
             any_level = islice(context.logs.events(replace(where, level=None)), _LEVELS_SAMPLED)
             reply.hides_unlevelled = bool(where.level) and any(not e.level for e in any_level)
         return reply
@@ -218,7 +218,12 @@ class PatternsRequest(LogSelection[PatternsReply], Sized):
         advice = advice_on(context, selected.where) if self.for_display and not found else []
         truncated = len(page) < len(found) or found.unlisted > 0
         return PatternsReply(
-            page, truncated, found.unlisted, len(found), selected.is_folded, advice
+            page,
+            truncated,
+            found.unlisted,
+            len(found),
+            selected.is_folded,
+            [*selected.caveats, *advice],
         )
 
 

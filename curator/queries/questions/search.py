@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from curator.analysis.column_names import UnknownColumn
+from curator.analysis.lineage.traversals import whole_tables
 from curator.analysis.names import UnknownName, named_in_part, resolve_whole, shown_as, suggestions
 from curator.analysis.reply import Reply
 from curator.analysis.runs.imported import imported
@@ -114,8 +115,9 @@ def _direction(graph: Query, vertex: Vertex) -> Literal["down", "both"] | None:
     """A raw input has nothing upstream, so its question is what came of it."""
     if "activity" in vertex.kinds:
         return "both"
-    is_source = len(graph.ancestors(vertex, limit=2).vertices) == 1
-    return "down" if is_source and len(graph.descendants(vertex, limit=2).vertices) > 1 else None
+    ids = whole_tables(graph, [vertex.id])[0]
+    is_source = len(graph.ancestors(ids, limit=2).vertices) == 1
+    return "down" if is_source and len(graph.descendants(ids, limit=2).vertices) > 1 else None
 
 
 @dataclass

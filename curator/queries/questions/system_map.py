@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from curator.analysis.history.answer import History, history
+from curator.analysis.lineage.traversals import whole_tables
 from curator.analysis.names import Choice
 from curator.analysis.reply_fields import Internal
 from curator.analysis.runs.steps import StepName
@@ -42,7 +43,7 @@ class HistoryRequest(Request[History], Between):
         asked = context.resolve([self.id], at=None)
         # Every version of the name is in the answer, so none was chosen over the others.
         context.choices = [c for c in context.choices if c.is_by_part or _has_namesakes(c)]
-        if not (vertex := context.graph.vertex(asked.ids[0])):
+        if not (vertex := context.graph.vertex(whole_tables(context.graph, asked.ids)[0][0])):
             raise NotFound(f"Nothing is named {self.id!r}.")
         return history(context.database, vertex, since, until, self.limit)
 

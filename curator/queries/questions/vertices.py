@@ -158,8 +158,12 @@ class FindRequest(Request[FindReply], Paged):
     kind: Literal["entity", "activity", "agent"] | None = None
 
     def answer(self, context: Context) -> FindReply:
-        with blamed_on("where"):
-            conditions = list(map(read_pair, self.where))
-        found = find_vertices(context.graph, conditions, self.kind)
+        if len(self.where) == 1 and "#" in self.where[0] and "=" not in self.where[0]:
+            named = context.resolve_one(self.where[0])
+            found = [v for v in (named.vertex, *named.others) if self.kind in (None, *v.kinds)]
+        else:
+            with blamed_on("where"):
+                conditions = list(map(read_pair, self.where))
+            found = find_vertices(context.graph, conditions, self.kind)
         page, next = self.page(found, lambda v: (v.first_seen or 0, v.id), tuple[int, str])
         return FindReply(page, next, imported(context.logs, page) if self.for_display else set())

@@ -259,7 +259,15 @@ def test_real_dbt_spark_and_airflow_columns_in_every_front_end(corpus, cli, serv
     first = cli.json("why", "revenue#total", *half)["findings"][0]
     assert "stg_customers" in first["summary"]
     assert not first["other_columns"]
-    assert cli.json("diff", "revenue#total", *half)["first"]
+    compared = cli.json("diff", "revenue#total", *half)
+    assert compared["good"]["label"] == compared["bad"]["label"]
+    assert compared["first"]["step"] == "wh.main.shop.order_regions.build.run"
+    assert "leaves out wh.main.stg_customers" in compared["column_caveats"][0]
+    mixed = cli.json("diff", "revenue", "revenue#total", "--good-at", "2026-12-29T19:41Z", *half)
+    assert mixed["first"]["step"] == "wh.main.shop.stg_customers.build.run"
+    assert SILENT in cli("logs", "revenue#total", "--upstream", *half).stderr
+    assert len(cli.lines("find", "revenue#total")) == 7
+    assert "7 versions" in "".join(cli("history", "revenue#total").output)
     lines = " ".join(cli.messages("revenue#total", "--upstream", *half))
     assert "stg_orders" in lines
     assert "OK created sql table model main.stg_customers" not in lines

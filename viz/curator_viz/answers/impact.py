@@ -42,7 +42,8 @@ def list_download(explorer: Explorer, here: Address) -> Response:
 
 
 def impact_page(explorer: Explorer, here: Address, words: Describer) -> Iterator[Any]:
-    yield title("What did it touch?")
+    if not here.get("id"):
+        yield title("What did it touch?")
     hints = {"id": "An input, column, run or service", "since": "2h, or a date", "until": ""}
     # A form has one box for each parameter, so it could not keep several names.
     if len(here.all("id")) > 1:
@@ -61,7 +62,7 @@ class _Answer:
         starts, more = self._some(answer.of, "starts", _INLINE)
         yield title(
             ["What came of", *(vertex_link(vertex, words) for vertex in starts), *more],
-            link("Lineage", "button", id=[vertex.id for vertex in answer.of], dir="down"),
+            link("Draw it", "button", id=[vertex.id for vertex in answer.of], dir="down"),
             self._download("Download the list", "impact.csv", "All that was touched, as CSV"),
             self._download("Download the ids", "impact.txt", "The final outputs, one a line"),
         )

@@ -15,7 +15,7 @@
         ? React.createElement(
             React.Fragment,
             null,
-            data.isRejected && span("badge failed", "rejected"),
+            data.isRejected && span("badge bad", "rejected"),
             data.more > 0 && span("more", `${data.more} more line${data.more > 1 ? "s" : ""}`),
             span("text", data.text),
             span("fields faint", data.fields),

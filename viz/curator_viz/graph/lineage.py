@@ -36,6 +36,8 @@ class DrawnLineage:
     has_history: bool
     # The answer to `why` of the starts, unless the drawing is only of what came after them.
     why: Why | None
+    # Where a column could not be followed exactly, in sentences.
+    caveats: list[str]
 
     def route(self, selected: str | None) -> list[str]:
         """Return the keys of the nodes from a finding to the start.
@@ -70,7 +72,8 @@ def drawing_request(address: Address) -> DrawingRequest:
 def drawn_lineage(reply: DrawingReply, why: Why | None, address: Address) -> DrawnLineage:
     graph, matching, findings = reply.graph, reply.matching, _unusual(why)
     # A finding nearby, such as a failed test, is marked where it touches the lineage.
-    places = {next((v.id for v in each.path if v.id in graph), "") for each in findings}
+    paths = (each.path[:2] if each.nearby else each.path[:1] for each in findings)
+    places = {next((vertex.id for vertex in path if vertex.id in graph), "") for path in paths}
     marks = marks_of(graph, reply.levels, places)
     picture = fold(
         graph,
@@ -86,7 +89,16 @@ def drawn_lineage(reply: DrawingReply, why: Why | None, address: Address) -> Dra
     )
     has_lines, has_history = bool(reply.levels), bool(reply.folded)
     return DrawnLineage(
-        graph, reply.start, reply.choices, marks, matching, picture, has_lines, has_history, why
+        graph,
+        reply.start,
+        reply.choices,
+        marks,
+        matching,
+        picture,
+        has_lines,
+        has_history,
+        why,
+        reply.caveats,
     )
 
 

@@ -40,7 +40,7 @@ def _lineage_bar() -> html.Div:
             html.Div(controls.segments("scope", "Whose logs", scopes), className="with-subject"),
             html.Div(id="subject", className="row"),
             html.Div(id="hidden-filters", className="row"),
-            html.Span(id="log-paused", className="badge warnings", role="status"),
+            html.Span(id="log-paused", className="badge late", role="status"),
             html.Span(id="log-count", className="faint grow", role="status"),
             html.Div(controls.text("text", "Text", 200, "Text in a line"), className="off-search"),
             controls.one_of("level", "Level", 160, levels),

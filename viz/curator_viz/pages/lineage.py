@@ -59,6 +59,7 @@ def notes(lineage: DrawnLineage, here: Address, words: Describer) -> list[Any]:
     graph, picture = lineage.graph, lineage.picture
     limit, depth = here.number("limit") or NODES, here.number("depth")
     found = choice_notes(lineage.choices, here, words)
+    found += [[caveat] for caveat in lineage.caveats]
     if lineage.has_history:
         runs = 2 * (here.number("history") or 0) + 1
         more = change(f"Show {counted(runs, 'earlier run')}", here, history=runs)
