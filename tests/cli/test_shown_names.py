@@ -1,5 +1,7 @@
 """Any name that is shown can be found."""
 
+import shutil
+
 import pytest
 
 from curator import Activity, Entity, Literal
@@ -8,6 +10,9 @@ from curator.cli.output.display import Display
 from curator.queries.context import StoreSetup
 from curator.queries.questions.search import SearchRequest, SuggestRequest
 from curator.queries.service import LocalService
+from curator.store import connect
+from tests.release.test_stores import RELEASES, restored
+from tests.stores import on_servers
 
 
 def found(db, text):
@@ -28,6 +33,17 @@ def test_every_name_in_real_data_finds_its_vertex(corpus, cli, db, folder):
         assert labels <= {vertex.label for vertex in found(db, name).vertices}, name
     for name in sorted(by_name)[::7]:
         assert by_name[name] <= {v.label for v in found(db, name.swapcase()).vertices}, name
+
+
+@on_servers("sqlite", "valkey")
+def test_a_store_of_the_first_release_is_searched_as_it_is(backend, servers):
+    """Its archive has moved, and the search must do without it."""
+    shutil.copytree(RELEASES[0], ".", dirs_exist_ok=True)
+    with connect(*restored(backend, servers)) as db:
+        labels = {vertex.label for vertex in db.graph.load().vertices.values()}
+        assert len(labels) > 5
+        for label in labels:
+            assert label in {vertex.label for vertex in found(db, label[1:].upper()).vertices}
 
 
 def test_a_column_is_found_and_a_wrong_one_is_explained(corpus, cli, db):

@@ -1,6 +1,7 @@
 """The times of what came in PROV documents, which have no time of their own but that of import."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from heapq import nlargest
 
 from curator.analysis.runs.steps import time_of
@@ -10,6 +11,7 @@ from curator.model.prov import vocabulary as term
 from curator.model.prov.vertices import Vertex
 from curator.model.times import to_iso
 from curator.store import LogFilter, Query
+from curator.store.errors import ArchiveError
 from curator.store.log_store import EventReader
 
 # PROV gives these relations the same time as their activity's attribute.
@@ -40,16 +42,19 @@ def imported(logs: EventReader, vertices: Collection[Vertex]) -> set[str]:
     """Return the ids of those whose `first_seen` is only when their document was imported."""
     by_time: dict[int, list[str]] = {}
     for vertex in vertices:
-        if vertex.first_seen is not None:
+        # A list does not pay a query for each of Curator's own records, which seldom come so.
+        is_own = len(vertices) > 1 and vertex.attributes.keys() & {term.SERVICE, term.VERSION}
+        if vertex.first_seen is not None and not is_own:
             by_time.setdefault(vertex.first_seen, []).append(vertex.id)
     found = set()
-    # Each time costs a query. A document gives its time to many vertices, so those come first.
-    for time, ids in nlargest(_MOST_TIMES, by_time.items(), key=lambda item: len(item[1])):
-        where = LogFilter(stating=ids, since=time, until=time, only_provenance=True)
-        if (first := next(logs.events(where), None)) and format_of_kept(
-            first
-        ) not in _DATED_FORMATS:
-            found.update(ids)
+    # A list of vertices must not fail because the archive is out of reach.
+    with suppress(ArchiveError):
+        # Each time costs a query. A document gives its time to many vertices, so those come first.
+        for time, ids in nlargest(_MOST_TIMES, by_time.items(), key=lambda item: len(item[1])):
+            where = LogFilter(stating=ids, since=time, until=time, only_provenance=True)
+            first = next(logs.events(where), None)
+            if first and format_of_kept(first) not in _DATED_FORMATS:
+                found.update(ids)
     return found
 
 

@@ -18,6 +18,7 @@ from curator.model.text.jsontext import storable_text
 from curator.queries.context import Context
 from curator.queries.request import Request
 from curator.store import LogFilter, Query
+from curator.store.errors import ArchiveError
 
 
 @dataclass
@@ -77,8 +78,10 @@ class SearchRequest(Request[SearchReply]):
             is_in_label = text.lower() in found[0].label.lower()
             named = (is_in_label and _named(graph, found[0].label)) or found
             # Text from a log line may happen to be in a name too.
-            is_in_lines = any(context.logs.events(LogFilter(text=text)))
-            return SearchReply(named, only=None if is_in_lines else _only(named))
+            only = None
+            with suppress(ArchiveError):
+                only = None if any(context.logs.events(LogFilter(text=text))) else _only(named)
+            return SearchReply(named, only=only)
         found.sort(key=lambda vertex: vertex.last_seen or 0, reverse=True)
         return SearchReply(found[: self.limit], len(found) > self.limit, is_by_part=True)
 

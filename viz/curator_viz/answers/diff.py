@@ -11,7 +11,8 @@ from curator.analysis.diff.answer import Diff, Pair
 from curator.analysis.diff.difference import Difference
 from curator.analysis.diff.versions import NothingToCompare, Version
 from curator.analysis.explorer_links import link_to, time_in_link
-from curator.analysis.titles import distinct_titles
+from curator.analysis.runs.steps import stated_start
+from curator.analysis.titles import distinct_titles, has_version_in_place
 from curator.model.prov.vertices import Vertex
 from curator.queries.questions.diff import DiffRequest
 from curator_viz.address import Address
@@ -20,15 +21,15 @@ from curator_viz.answers.parts import LISTED, card, caveat_notes, cited_line, ti
 from curator_viz.choices import choice_notes
 from curator_viz.explorer import Explorer
 from curator_viz.pages.search import more_link, named_link
-from curator_viz.widgets import change, cut, faint, link, status_badge, table
+from curator_viz.status import badge
+from curator_viz.widgets import change, cut, faint, link, status_badge, table, whole
 
 _VERSIONS = 20
 
 
 def diff_page(explorer: Explorer, here: Address, words: Describer) -> Iterator[Any]:
     bad, when = here.get("bad"), here.get("when")
-    why = [link("Why", "button", view="why", id=bad, when=when)] if bad else []
-    yield title("Where do they part?", *why)
+    yield title("Where do they part?")
     yield parts.form(here, "Compare", good="A right output, or none", bad="The wrong one")
     yield from _times_asked(here)
     if not bad:
@@ -71,18 +72,20 @@ def _choice_of_versions(same: NothingToCompare, here: Address, words: Describer)
                 comparing("This one is good", "button", each, wrong),
                 comparing("This is the bad one", "", each, each),
             ]
+        name = named_link(each.vertex, titles, link_to(each.vertex))
+        handle = "" if has_version_in_place(each.vertex) else words.handle(each.vertex)
         return [
             html.Time(words.time(each.made)[:19]),
-            named_link(each.vertex, titles, href=link_to(each.vertex)),
-            html.Code(cut(words.short_handle(each.vertex), 40)),
-            status_badge(each.vertex),
+            html.Div(
+                [name, html.Code(cut(handle, 40)), *status_badge(each.vertex)], className="row"
+            ),
             html.Div(actions, className="row"),
         ]
 
     shown = versions if any(each is wrong for each in versions) else [*versions, wrong]
     return [
         html.P(f"Both boxes mean the same {noun}. Choose a good one to compare it with."),
-        card(table(("Made", "Name", "Id", "Status", ""), map(row, shown))),
+        card(table(("Made", noun.title(), "Choose"), map(row, shown))),
         *more_link(len(same.versions), listed, here),
     ]
 
@@ -107,18 +110,16 @@ def _comparison(answer: Diff, here: Address, words: Describer) -> list[Any]:
         runs = f" (in {difference.count:,} runs)" if difference.count > 1 else ""
         text = difference.summary + runs
         lines = [cited_line(event, words) for event in difference.events]
-        style = "" if difference.usual else "warnings"
-        label = [html.Span(difference.kind, className=f"badge {style}")]
+        label = [badge(None if difference.usual else "unusual", difference.kind)]
         if difference == answer.first:
-            label.insert(0, html.Span("first to differ", className="badge failed"))
-        said = text.partition(":")[0] if lines else cut(text)
+            label.insert(0, badge("failed", "first to differ"))
+        said = text.partition(":")[0] if lines else whole(text)
         return html.Div([*label, said, *lines], className="faint" if difference.usual else "")
 
     def how(pair: Pair) -> list[Any]:
         own = by_pair[pair.good, pair.bad]
         if pair.differs and all(each.usual for each in own):
-            badge = html.Span("differs", className="badge warnings")
-            return [badge, " as above", *map(explanation, own)]
+            return [badge("unusual", "differs"), " as above", *map(explanation, own)]
         return list(map(explanation, own)) or [html.Span("alike", className="faint")]
 
     def cell(step: Vertex | None) -> Any:
@@ -126,9 +127,13 @@ def _comparison(answer: Diff, here: Address, words: Describer) -> list[Any]:
 
     rows = ([cell(pair.good), cell(pair.bad), how(pair)] for pair in pairs[:listed])
     outputs = [[vertex_link(answer.good, words), vertex_link(answer.bad, words), ""]]
+    headings = ["Good", "Bad", "How the bad one differs"]
     if "activity" in answer.bad.kinds:
         outputs = []
-    headings = "Good", "Bad", "How the bad one differs"
+        # The boxes hold only ids, which do not say which runs these are.
+        for at, run in enumerate((answer.good, answer.bad)):
+            if start := stated_start(run):
+                headings[at] += f", of {words.time(start)[:19]}"
     return [
         *map(faint, choices),
         *caveat_notes(answer.gaps, answer.caveats),

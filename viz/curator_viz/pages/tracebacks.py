@@ -4,13 +4,14 @@ from typing import Any
 
 from dash import html
 
+from curator_viz.widgets import cut
+
 # This is room for a whole traceback of Spark's, with its causes.
 _LONGEST = 50_000
 
 
-def traceback_block(text: str | None, is_open: bool = True) -> list[Any]:
+def traceback_block(text: str | None) -> list[Any]:
     if not text:
         return []
-    shown = text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
-    parts = [html.Summary("Traceback"), html.Pre(shown, tabIndex=0)]
-    return [html.Details(parts, open=is_open, className="traceback")]
+    parts = [html.Summary("Traceback"), html.Pre(cut(text, _LONGEST), tabIndex=0)]
+    return [html.Details(parts, open=True, className="traceback")]
