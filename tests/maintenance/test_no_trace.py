@@ -83,8 +83,8 @@ def test_forget_masks_every_mention(cli, service, db, is_archived):
     cli("ingest", "app.log")
     if is_archived:
         cli("archive", "--before", "now", "--to", "archive")
-    assert cli.json("forget", NAME, "--dry-run")["masked"] == 4
-    assert "masks the name in 4 other lines" in cli("forget", NAME, "--yes").output
+    assert cli.json("forget", NAME, "--dry-run")["masked"] == 5
+    assert "masks the name in 5 other lines" in cli("forget", NAME, "--yes").output
     assert NAME.encode() not in all_text()
     assert cli.json("runs", "scan")["failure"] == "OSError: cannot parse [forgotten]"
     assert cli.messages("--grep", "done") == ["done with [forgotten], but not old-record2"]
