@@ -23,6 +23,7 @@ from benchmarks import (
     serve,
     soak,
     start_up,
+    system_map,
     traversals,
     watched_job,
 )
@@ -42,6 +43,7 @@ PARTS = {
     "archive": archive,
     "ingest": ingest,
     **AFTER_INGEST,
+    "map": system_map,
     "answer": answers,
     "otlp": otlp,
     "accuracy": accuracy,

@@ -27,6 +27,7 @@ _IS_DRAWN = """id => {
     && !document.documentElement.classList.contains("turning")
     && document.querySelector("#grid .ag-row .text");
 }"""
+IS_IDLE = "() => document.querySelector('html[data-page]:not(.busy, .turning, .pending)')"
 _SCROLL = "row => dash_ag_grid.getApi('grid').ensureIndexVisible(row, 'top')"
 _HAS_ROW = "row => document.querySelector(`#grid [row-index='${row}'] .text`)"
 
@@ -34,7 +35,7 @@ _HAS_ROW = "row => document.querySelector(`#grid [row-index='${row}'] .text`)"
 def measure(folder: Path, records: int) -> Iterator[Result]:
     store, chance = folder / STORE, random.Random(1)
     with connect(store) as database:
-        _add_lines(database, records, chance)
+        add_lines(database, records, chance)
         outputs = _ends_of_chains(database, chance)
     with serving(store) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -48,7 +49,7 @@ def measure(folder: Path, records: int) -> Iterator[Result]:
             firsts.append(_first_page(page))
             page.get_by_text(f"{records:,} lines").wait_for()
         rows = [records - 10, *chance.sample(range(records), _TRIES - 1)]
-        pages = [_timed(page, partial(page.evaluate, _SCROLL, row), _HAS_ROW, row) for row in rows]
+        pages = [timed(page, partial(page.evaluate, _SCROLL, row), _HAS_ROW, row) for row in rows]
     work = "A lineage of 100 vertices and its logs on screen"
     yield Result(f"{work}, from Enter", "ms", statistics.median(searches), at_most=1000)
     yield Result(f"{work}, from a link that loads the page", "ms", statistics.median(links))
@@ -60,23 +61,23 @@ def measure(folder: Path, records: int) -> Iterator[Result]:
 def _search(page: Page, id: str) -> float:
     page.fill("#search", id)
     page.wait_for_timeout(500)
-    return _timed(page, partial(page.keyboard.press, "Enter"), _IS_DRAWN, id)
+    return timed(page, partial(page.keyboard.press, "Enter"), _IS_DRAWN, id)
 
 
 def _first_page(page: Page) -> float:
     """Time the log viewer's first page from the click, without Playwright's search for the link."""
     page.click(".brand")
-    page.get_by_text("Recent activities").wait_for()
-    page.hover("text=Log viewer >> nth=0")
+    page.wait_for_function(IS_IDLE)
+    page.hover("header >> text=Logs")
     page.mouse.down()
-    return _timed(page, page.mouse.up, _HAS_ROW, 0)
+    return timed(page, page.mouse.up, _HAS_ROW, 0)
 
 
 def _open(page: Page, url: str, condition: str, argument: object) -> float:
-    return _timed(page, partial(page.goto, url, wait_until="commit"), condition, argument)
+    return timed(page, partial(page.goto, url, wait_until="commit"), condition, argument)
 
 
-def _timed(page: Page, act: Callable[[], object], condition: str, argument: object) -> float:
+def timed(page: Page, act: Callable[[], object], condition: str, argument: object) -> float:
     """Return the milliseconds from the action to the first frame after the condition holds."""
     started = time.perf_counter()
     act()
@@ -94,7 +95,7 @@ def _ends_of_chains(database: Database, chance: random.Random) -> list[str]:
     return ends
 
 
-def _add_lines(database: Database, count: int, chance: random.Random) -> None:
+def add_lines(database: Database, count: int, chance: random.Random) -> None:
     """Add a day's lines from 8 services on 4 hosts, each linked to one of the activities."""
     activities = [vertex.id for vertex in database.graph.recent_activities(count)]
     start = now() - DAY

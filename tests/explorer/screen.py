@@ -76,7 +76,7 @@ class Screen:
 
     def draws(self, count):
         eventually(lambda: len(self.nodes()) == count)
-        self.page.wait_for_selector("html:not(.busy, .turning)")
+        self.page.wait_for_selector("html:not(.busy, .turning, .pending)")
         # Cytoscape drops, in silence, an edge whose end it cannot work out.
         ends = "[each.sourceEndpoint().x, each.targetEndpoint().x]"
         lost = f"() => {_GRAPH}.edges().filter((each) => !{ends}.every(Number.isFinite)).length"

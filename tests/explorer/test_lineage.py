@@ -163,7 +163,7 @@ def test_a_name_with_several_matches_lists_them(demo, visit):
     screen.page.keyboard.press("Enter")
     screen.sees("4 matches")
     screen.click("Open them together")
-    assert sum(label.startswith("render in publisher") for label in screen.draws(28)) == 4
+    assert sum("render in publisher" in label for label in screen.draws(28)) == 4
     screen.search("status=failed")
     screen.sees("FileNotFoundError", "#details")
     screen.search("no reading")

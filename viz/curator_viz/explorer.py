@@ -7,7 +7,9 @@ from threading import Lock
 
 from curator.analysis.descriptions import Describer
 from curator.analysis.system_map.answer import SystemMap
+from curator.analysis.why.answer import Why
 from curator.model.prov.vertices import Vertex
+from curator.queries.questions.drawing import DrawingReply
 from curator.queries.questions.logs import LastEventRequest
 from curator.queries.questions.stats import StatsReply, StatsRequest
 from curator.queries.questions.system_map import MapRequest
@@ -20,7 +22,7 @@ from curator_viz.graph.lineage import DrawnLineage, drawing_request, drawn_linea
 
 # Counting a large store takes seconds, so at most this fraction of the time is spent on it.
 _COUNTING_SHARE = 1 / 30
-_FINDINGS = 8
+_FINDINGS, _READS_KEPT = 8, 6
 
 
 class Explorer:
@@ -28,8 +30,9 @@ class Explorer:
         """`store_name` is the store's `--db`, unless commands can reach it through this server."""
         self._service, self.zone, self.store_name = service, service.zone, store_name
         # Each read has a name, so that a selection is shown from what the page was drawn from.
-        self.lineage = lru_cache(maxsize=4)(self._read_lineage)
-        self.system_map = lru_cache(maxsize=4)(self._read_map)
+        cached = lru_cache(maxsize=_READS_KEPT)
+        self.lineage, self.system_map = cached(self._read_lineage), cached(self._read_map)
+        self._drawing, self._why = cached(self._read_drawing), cached(self._read_why)
         self._counting = Lock()
         self._stats: StatsReply | None = None
         self._counted_at_id, self._fresh_until = 0, 0.0
@@ -58,12 +61,16 @@ class Explorer:
                 self._fresh_until = started + (time.monotonic() - started) / _COUNTING_SHARE
             return self._stats
 
-    def _read_lineage(self, address: Address, _read: str) -> DrawnLineage:
-        reply, why = self.ask(drawing_request(address)), None
-        if address.get("dir") != "down":
-            names, when = address.all("id"), address.get("when")
-            why = self.ask(WhyRequest(id=names, at=when, limit=_FINDINGS, plots=_FINDINGS))
-        return drawn_lineage(reply, why, address)
+    def _read_lineage(self, address: Address, explain: bool, read: str) -> DrawnLineage:
+        why = self._why(address.only("id", "when"), read) if explain else None
+        return drawn_lineage(self._drawing(address, read), why, address)
+
+    def _read_drawing(self, address: Address, _read: str) -> DrawingReply:
+        return self.ask(drawing_request(address))
+
+    def _read_why(self, subject: Address, _read: str) -> Why:
+        names, when = subject.all("id"), subject.get("when")
+        return self.ask(WhyRequest(id=names, at=when, limit=_FINDINGS, plots=_FINDINGS))
 
     def _read_map(self, span: Address, compare: bool, _read: str) -> SystemMap:
         return self.ask(MapRequest(**span.window(), compare=compare))

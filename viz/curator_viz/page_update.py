@@ -79,8 +79,8 @@ class PageUpdate:
             self._answer()
         elif is_new and here.page == "search":
             self._search()
-        if here.page != "start":
-            self._now.pop("range", None)
+        if here.page not in ("start", "lineage"):
+            self._now.pop("reading", None)
         if "selection" in changed and here.page not in ("answer", "start"):
             self._parts["subject"] = self._subject()
         return self._parts | {"drawn": self._now | now, "shown": self._shown}
@@ -106,26 +106,18 @@ class PageUpdate:
             self._parts["page"] = results_page(self._explorer, text, found)
 
     def _map(self, changed: set[str]) -> None:
-        """Draw the map at once, and have the browser ask again for the slow comparison of runs."""
         here, parts, now = self._here, self._parts, self._now
-        span, turn = here.only(*RANGE_PARAMETERS), self._asked["turn"]
-        is_first = now.get("range") != span.query
-        if is_first or now.get("turn") != turn:
-            now |= {
-                "range": span.query,
-                "turn": turn,
-                "read": token_hex(8),
-                "compare": not is_first,
-            }
+        span = here.only(*RANGE_PARAMETERS)
+        read, is_whole = self._reading(f"map {span.query}")
         answers = []
 
         def heading_and_answer() -> Any:
             yield from map_heading(here)
-            answers.append(self._explorer.system_map(span, now["compare"], now["read"]))
+            answers.append(self._explorer.system_map(span, is_whole, read))
 
         bar = with_mistakes(heading_and_answer())
         # Comparing follows at once, and must not clear what the user has begun to type.
-        if now.get("bar") != (asked := here.only(*MAP_PARAMETERS).query) or is_first:
+        if now.get("bar") != (asked := here.only(*MAP_PARAMETERS).query) or not is_whole:
             parts["heading"], now["bar"] = bar, asked
         else:
             parts.pop("heading", None)
@@ -144,7 +136,7 @@ class PageUpdate:
             self._draw(page.drawing.elements())
             parts["notes"] = page.notes()
             self._refresh_after(_MAP_SECONDS)
-        if not answer.is_compared:
+        if not is_whole:
             self._shown["refreshIn"] = 0
         if "table" in changed:
             parts["table"] = page.drawing.table() if here.get("table") else None
@@ -159,9 +151,11 @@ class PageUpdate:
 
     def _lineage(self, changed: set[str]) -> None:
         here, words, parts = self._here, self._words, self._parts
-        if "page" in changed:
-            self._now["read"] = token_hex(8)
-        lineage = self._explorer.lineage(here.only(*LINEAGE_PARAMETERS), self._now["read"])
+        read, is_whole = self._reading(f"lineage {here.only('id', 'when').query}")
+        has_why = here.get("dir") != "down"
+        lineage = self._explorer.lineage(here.only(*LINEAGE_PARAMETERS), has_why and is_whole, read)
+        if has_why and not is_whole:
+            self._shown["refreshIn"] = 0
         graph, picture = lineage.graph, lineage.picture
         if "page" in changed:
             drawing = graph, picture, lineage.starts, lineage.marks, lineage.matching
@@ -176,6 +170,23 @@ class PageUpdate:
             panel = DetailsPanel(self._explorer, lineage, here, words)
             parts["details"], self._shown["chosen"] = panel.panel()
             self._shown["route"] = lineage.route(here.get("sel"))
+
+    def _reading(self, subject: str) -> tuple[str, bool]:
+        """Return the name of the read that the page shows, and whether that is to be whole.
+
+        `why` can take seconds, so a drawing is first shown without it, and the browser then asks
+        again. Any later turn is a fresh read.
+        """
+        turn, last = self._asked["turn"], self._now.get("reading")
+        if not last or last["subject"] != subject:
+            last = {"subject": subject, "name": token_hex(8), "isWhole": False}
+        elif last["turn"] != turn:
+            last = last | {
+                "name": token_hex(8) if last["isWhole"] else last["name"],
+                "isWhole": True,
+            }
+        self._now["reading"] = last | {"turn": turn}
+        return last["name"], last["isWhole"]
 
     def _draw(self, elements: list[dict[str, Any]]) -> None:
         # A new `run` value makes the browser rerun the layout, and graph.js then frames it.

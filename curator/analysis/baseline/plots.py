@@ -20,8 +20,8 @@ _Usual: TypeAlias = Callable[[str, tuple[str, ...]], Range | None]
 
 # A range is learned from so many runs. With fewer than `_ENOUGH` earlier ones, later ones help.
 LEARNED_FROM, _ENOUGH = 42, 5
-# Fitting is slow, so a fit serves until the runs since it are this share of those in it.
-_REFIT_AFTER = 0.25
+# Fitting is slow, so a fit of so many runs serves until those since are this share of them.
+_REUSED_FROM, _REFIT_AFTER = 12, 0.25
 _RARE = 2
 
 
@@ -88,8 +88,9 @@ def _ranges(ids: list[str], values: Mapping[str, float], usual: _Usual) -> dict[
     for at, id in enumerate(ids):
         earlier = _without_rare(ids[:before_fault][-LEARNED_FROM:], outside)
         is_steady = len(earlier) >= 2 and len({values[each] for each in earlier}) == 1
-        found = usual(id, known) if at - fitted_at <= _REFIT_AFTER * len(known) else None
-        if (is_steady or len(earlier) >= _ENOUGH) and (not found or found.side_of(values[id])):
+        is_fresh = len(known) >= _REUSED_FROM and at - fitted_at <= _REFIT_AFTER * len(known)
+        found = usual(id, known) if is_fresh else None
+        if (is_steady or len(earlier) >= _ENOUGH) and not _is_well_inside(values[id], found):
             known, fitted_at = earlier, at
             found = usual(id, known)
         if found:
@@ -105,6 +106,13 @@ def _ranges(ids: list[str], values: Mapping[str, float], usual: _Usual) -> dict[
             if found := usual(id, tuple(e for e in around if e != id and e not in outside)):
                 ranges[id] = found
     return ranges
+
+
+def _is_well_inside(value: float, usual: Range | None) -> bool:
+    """Return whether it is so near what is expected that a newer fit would not matter."""
+    return bool(
+        usual and (usual.low + usual.expected) <= 2 * value <= (usual.high + usual.expected)
+    )
 
 
 def _without_rare(ids: list[str], outside: set[str]) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from curator.analysis.history.answer import History
 from curator.analysis.history.changes import Kind
 from curator.analysis.history.entries import Entry
 from curator.analysis.history.schemas import SchemaColumn
+from curator.model.errors import BadInput, NotFound
 from curator.model.prov.vocabulary import TABLES
 from curator.queries.questions.system_map import ENTRIES, HistoryRequest
 from curator_viz.address import Address
@@ -29,12 +30,17 @@ _ROWS_AT_FIRST = 15
 
 
 def history_page(explorer: Explorer, here: Address, words: Describer) -> Iterator[Any]:
+    asking = title("How has it fared?"), parts.form(here, "Show", id="A step, a table or a file")
     if not (id := here.get("id")):
-        yield title("How has it fared?")
-        yield parts.form(here, "Show", id="A step, a table or a file")
+        yield from asking
         return
-    yield parts.form(here, "Narrow", since="7d, or a date", until="now")
-    answer = explorer.ask(HistoryRequest(id=id, limit=ENTRIES, **here.window()))
+    narrowing = parts.form(here, "Narrow", since="7d, or a date", until="now")
+    try:
+        answer = explorer.ask(HistoryRequest(id=id, limit=ENTRIES, **here.window()))
+    except (BadInput, NotFound) as error:
+        yield from asking if isinstance(error, NotFound) else [narrowing]
+        raise
+    yield narrowing
     name = html.Code(cut(words.name(answer.name), 300), className="faint")
     yield html.Div([html.B(answer.headline), *_pages(answer, here), name], className="row")
     sections = [_schema(answer, words)] if answer.schema else []

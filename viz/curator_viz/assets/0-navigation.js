@@ -91,6 +91,7 @@ window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
       if (goTo && curator.address().get("q") === from) return curator.go(goTo, { replace: true });
       document.documentElement.classList.remove("turning");
       if (isNew || refreshIn !== undefined) curator.refreshIn(refreshIn);
+      document.documentElement.classList.toggle("pending", refreshIn === 0);
       if (isEmpty !== undefined) document.documentElement.classList.toggle("is-empty", isEmpty);
       if (title) document.title = `${title.split("/").slice(-2).join("/")} · Curator`;
       if (hasLines !== undefined) curator.makeRoom(!hasLines);

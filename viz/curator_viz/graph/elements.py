@@ -62,6 +62,9 @@ def elements_of(
             "isFold": bool(node.folded),
             "match": "" if matching is None else "no" if matching.isdisjoint(node.ids) else "yes",
         }
+        # This mark comes after the drawing does, and a line of its own would move the nodes.
+        if caption.marks.worst == "unusual":
+            nodes[key]["label"] = f"{look_of('unusual').sign} {nodes[key]['label']}"
     links = [DrawnLink(*link[:2], _edge_data(link, edges)) for link, edges in picture.links.items()]
     return placed(nodes, links)
 
@@ -126,7 +129,7 @@ def _edge_data(link: DrawnEdge, edges: list[Edge]) -> dict[str, Any]:
 
 
 def _lines(caption: Caption, is_one_vertex: bool) -> list[str]:
-    said = caption.marks.words(is_one_vertex)
+    said = caption.marks._replace(unusual=0).words(is_one_vertex)
     marks = [f"{look_of(name).sign} {text}" for name, text in said.items()][:2]
     return [*title_lines(caption.title), caption.where, caption.holds, *marks]
 

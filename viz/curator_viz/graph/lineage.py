@@ -34,7 +34,7 @@ class DrawnLineage:
     has_lines: bool
     # Whether the lineage builds on earlier runs that are left out.
     has_history: bool
-    # The answer to `why` of the starts, unless the drawing is only of what came after them.
+    # The answer to `why` of the starts, unless it is still to come or the drawing is downstream.
     why: Why | None
     # Where a column could not be followed exactly, in sentences.
     caveats: list[str]

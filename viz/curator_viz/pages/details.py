@@ -85,6 +85,11 @@ class DetailsPanel:
         parts, details = list[Any](), self._details_of(starts[0].id) if len(starts) == 1 else None
         if lineage.why:
             parts += [html.H2("What went wrong"), *findings_panel(lineage.why, here, self._words)]
+        elif direction != "down":
+            parts += [
+                html.H2("What went wrong"),
+                faint("Comparing its steps with their other runs…"),
+            ]
         if direction != "up":
             parts.append(section("Trouble in this drawing", self._trouble()))
         listed = [
