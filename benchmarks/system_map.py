@@ -21,7 +21,8 @@ _TRIES, _SERVICES = 15, 7
 _NODES = "document.getElementById('graph')._cyreg.cy.nodes()"
 _IS_SHOWN = "!document.documentElement.classList.contains('turning')"
 _HAS_LINEAGE = f"""id => {_NODES}.length === 100 && {_IS_SHOWN}
-    && {_NODES}.filter("[?isStart]").data("vertex") === id && document.querySelector("#grid .ag-row .text")"""
+    && {_NODES}.filter("[?isStart]").data("vertex") === id
+    && document.querySelector("#grid .ag-row .text")"""
 _HAS_MAP = f"() => {_NODES}.filter('[kind=\"group\"]').length === {_SERVICES} && {_IS_SHOWN}"
 _HAS_ALERTS = "() => document.querySelector('#details .findings li')"
 _HAS_HISTORY = f"() => document.querySelector('.history .plot svg') && {_IS_SHOWN}"
