@@ -117,9 +117,9 @@ def failure_of(vertex: Vertex) -> str:
     """Return the exception that ended a failed activity, in one short line."""
     if vertex.status != "failed" or not (error := vertex.text(term.EXCEPTION_TYPE)):
         return ""
-    text = (vertex.text(term.EXCEPTION_TEXT) or "").partition("\n")[0]
+    text = first_line(vertex.text(term.EXCEPTION_TEXT) or "", 80)
     # OpenLineage's FAIL says no more than the status does.
-    return text[:80] if error == "FAIL" else f"{error}: {text[:80]}".removesuffix(": ")
+    return text if error == "FAIL" else f"{error}: {text}".removesuffix(": ")
 
 
 def short_label(vertex: Vertex, shown: str | None = None) -> str:

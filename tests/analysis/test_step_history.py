@@ -115,7 +115,7 @@ def test_how_a_tables_schema_changed(db, cli):
     assert changes(answer) == [
         (2, "schema", "id changed from INT to BIGINT; old dropped; new added")
     ]
-    columns = [(each["name"], each["type"], each["dropped"]) for each in answer["schema"]]
+    columns = [(each["name"], each["type"], each["dropped"]) for each in answer["schema_columns"]]
     assert columns == [("id", "BIGINT", False), ("new", "DATE", False), ("old", "TEXT", True)]
 
 
@@ -137,4 +137,4 @@ def test_real_dbt_runs(corpus, cli):
     assert flags(cli.json("history", "stg_customers"), "Rows") == "..x..."
     orders = cli.json("history", "stg_orders")
     assert flags(orders, "Rows") == "...x.x"
-    assert "amount" in [column["name"] for column in orders["schema"]]
+    assert "amount" in [column["name"] for column in orders["schema_columns"]]

@@ -19,6 +19,9 @@ def test_show_gives_the_times_of_a_start_and_an_end(cli, service):
     assert re.search(r"started +2018-10-25 15:46:35.000\n +ended +2018-10-25 15:46:38.000", said)
     assert re.search(r"imported +20", cli("show", "undated").stdout)
     assert "first seen" not in said
+    runs = cli("runs").stdout
+    assert re.search(r"(?m)^2018-10-25 15:46:35 +sort +3.0 s", runs)
+    assert re.search(r"(?m)^- +undated", runs)
     with service.prov.activity("copy", used=["notes"]):
         pass
     cli("ingest", service.path)

@@ -30,7 +30,12 @@ from curator_viz.system_map.page import MAP_PARAMETERS, RANGE_PARAMETERS, MapPag
 from curator_viz.widgets import cut, vertex_name
 
 # The address parameters that each page depends on, and those that the selection depends on.
-_OF_PAGE = {"start": MAP_PARAMETERS, "logs": (), "search": ("q",), "lineage": LINEAGE_PARAMETERS}
+_OF_PAGE = {
+    "start": MAP_PARAMETERS,
+    "logs": (),
+    "search": ("q", "listed"),
+    "lineage": LINEAGE_PARAMETERS,
+}
 _OF_SELECTION = ("sel", "edge", "fold", "of", "id", "node", "listed")
 # A page that changes by itself is read again after so long, or after so many times what it took.
 _REFRESH_SECONDS, _MAP_SECONDS, _TIMES_THE_COST = 5, 30, 20
@@ -97,7 +102,9 @@ class PageUpdate:
 
     def _search(self) -> None:
         text = self._here.get("q") or ""
-        found = self._explorer.ask(SearchRequest(text=text))
+        found = self._explorer.ask(
+            SearchRequest(text=text, limit=self._here.number("listed") or 100)
+        )
         if found.only:
             self._shown["goTo"] = lineage_address(found.only, found.direction).query
             self._shown["from"] = text

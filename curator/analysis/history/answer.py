@@ -35,7 +35,7 @@ class History(Reply):
     # Whether the limit left out earlier entries of the range.
     truncated: bool
     plots: list[Plot]
-    schema: list[SchemaColumn]
+    schema_columns: list[SchemaColumn]
     # Whether it is a dataset that no known step writes.
     source: bool
     link: Link

@@ -12,9 +12,10 @@ from curator.analysis.descriptions import counted, failure_of, status_of
 from curator.analysis.explorer_links import link_to
 from curator.analysis.lineage.logs import with_nested
 from curator.analysis.reply import Row, row_time
-from curator.analysis.reply_fields import Link, Time
+from curator.analysis.reply_fields import Internal, Link, Time
+from curator.analysis.runs.imported import imported, with_stated_times
 from curator.analysis.runs.liveness import PRESUMED_DEAD, RUNNING, UNFINISHED, Life, lives_of
-from curator.analysis.runs.steps import duration_of, end_of, last_lines, start_of
+from curator.analysis.runs.steps import duration_of, end_of, last_lines, start_of, stated_start
 from curator.model.event import LEVELS, Event, EventKind
 from curator.model.line import read_line
 from curator.model.prov import vocabulary as term
@@ -128,6 +129,8 @@ class Run:
     lines: int
     levels: dict[str, int]
     link: Link
+    # No record says when it began, so `started` is only when its document was imported.
+    is_undated: Internal[bool] = False
 
     def to_row(self) -> Row:
         plain = "id", "name", "service", "host", "status", "failure", "seconds", "lines"
@@ -150,7 +153,8 @@ def runs(
     wanted = limit + 1 if limit else 0
     chosen: list[Vertex] = []
     for candidates in _growing_candidates(database.graph, where, wanted):
-        admitted = sorted(filter(where.admits, candidates), key=where.position, reverse=True)
+        timed = with_stated_times(database.graph, candidates)
+        admitted = sorted(filter(where.admits, timed), key=where.position, reverse=True)
         is_sure = not where.status and where.since is None
         admitted = admitted[: wanted or None] if is_sure else admitted
         lives = lives_of(database, admitted)
@@ -194,6 +198,7 @@ def _described(database: Database, activities: list[Vertex], lives: dict[str, Li
     progress = last_lines(logs, ids, 1, LogFilter(only_provenance=True))
     parent_ids = {id for activity in activities if (id := activity.text(term.PARENT))}
     parents = database.graph.subgraph(parent_ids, frozenset()).vertices
+    undated = imported(logs, [each for each in activities if not stated_start(each)])
 
     def described(activity: Vertex) -> Run:
         id, start, end = activity.id, start_of(activity), end_of(activity)
@@ -217,6 +222,7 @@ def _described(database: Database, activities: list[Vertex], lives: dict[str, Li
             counts.total(),
             {level: counts[level] for level in LEVELS if counts[level]},
             link_to(activity),
+            id in undated,
         )
 
     return list(map(described, activities))

@@ -47,7 +47,7 @@ def _print_history(display: AnswerDisplay, answer: History) -> None:
     if rows:
         titles = [plot.title.upper() for plot in answer.plots]
         print_listing(["TIME", "STATUS", *titles, "ID", "CHANGES"], rows, False, "")
-    if answer.schema:
+    if answer.schema_columns:
         print(f"\n{paint('COLUMNS', 'dim')}")
     print_table(
         [
@@ -56,7 +56,7 @@ def _print_history(display: AnswerDisplay, answer: History) -> None:
             paint(column.change or "", "yellow"),
             paint(display.time(column.changed)[:19] if column.changed else "", "dim"),
         ]
-        for column in answer.schema
+        for column in answer.schema_columns
     )
     display.close(answer.link, [])
 

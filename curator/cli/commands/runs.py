@@ -69,7 +69,7 @@ def runs(
 
 def _run_row(run: Run, display: Display) -> tuple[str, ...]:
     return (
-        paint(display.time(run.started)[:19], "dim"),
+        paint("-" if run.is_undated else display.time(run.started)[:19], "dim"),
         paint(first_line(display.name(run.name), 100), "cyan"),
         paint(run.status or "", STATUS_STYLES.get(run.status or "")),
         "" if run.seconds is None else length_of_time(run.seconds * SECOND),

@@ -43,7 +43,7 @@ def history_page(explorer: Explorer, here: Address, words: Describer) -> Iterato
     yield narrowing
     name = html.Code(cut(words.name(answer.name), 300), className="faint")
     yield html.Div([html.B(answer.headline), *_pages(answer, here), name], className="row")
-    sections = [_schema(answer, words)] if answer.schema else []
+    sections = [_schema(answer, words)] if answer.schema_columns else []
     if answer.entries:
         sections = [_lanes(answer, words), *sections, _entries(answer, here, words)]
     yield html.Div(sections, className="history")
@@ -157,5 +157,5 @@ def _schema(answer: History, words: Describer) -> html.Section:
         said = column.change and [badge("unusual", column.change), time]
         return [name, html.Code(cut(column.type or "", 200)), said]
 
-    columns = table(("Name", "Type", "Last change"), map(row, answer.schema))
+    columns = table(("Name", "Type", "Last change"), map(row, answer.schema_columns))
     return card(section("Columns", columns), css_class="entries")

@@ -69,7 +69,7 @@ def _runs_table(shown: list[Run], words: Describer) -> html.Section:
             ),
             html.Span(badge(run.status), title=run.failure),
             fitted(" on ".join(filter(None, (run.service, run.host)))),
-            html.Time(words.time(run.started)[5:19]),
+            "unknown" if run.is_undated else html.Time(words.time(run.started)[5:19]),
             "" if run.seconds is None else length_of_time(run.seconds * SECOND),
             fitted(run.logged, lines) if run.lines else "",
             html.Div(bar, className="track"),

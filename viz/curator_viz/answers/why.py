@@ -8,6 +8,7 @@ from dash import html
 from curator.analysis.descriptions import Describer
 from curator.analysis.runs.steps import start_of
 from curator.analysis.why.answer import Why
+from curator.analysis.why.evidence import traceback_in
 from curator.analysis.why.finding import Finding
 from curator.analysis.why.weights import LINE_KINDS
 from curator.model.errors import BadRequest, NotFound
@@ -18,6 +19,7 @@ from curator_viz.answers.parts import card, caveat_notes, cited_line, title, ver
 from curator_viz.choices import choice_notes
 from curator_viz.explorer import Explorer
 from curator_viz.pages.findings import finding_badges
+from curator_viz.pages.tracebacks import traceback_block
 from curator_viz.plots import finding_plot
 from curator_viz.widgets import change, faint, link, whole
 
@@ -86,6 +88,7 @@ def _card(number: int, finding: Finding, ids: list[str], here: Address, words: D
         None if finding.kind in LINE_KINDS else html.Div(whole(finding.summary)),
         finding_plot(finding, words),
         *(cited_line(event, words) for event in finding.events),
+        *traceback_block(traceback_in(finding)),
         *(parts.versioned_link(vertex, words) for vertex in finding.related[:3]),
         parts.path(finding.path, words, ids),
         html.Div(["Compare with its run of", *compared], className="row faint")
