@@ -1,9 +1,9 @@
 """The Python API: ask a store or a server what the commands ask. See docs/python.md."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Self, TypeAlias
 
 from curator.analysis.diff.answer import Diff
@@ -21,6 +21,7 @@ from curator.queries.questions.diff import DiffRequest
 from curator.queries.questions.impact import ImpactRequest
 from curator.queries.questions.logs import EventsReply, EventsRequest
 from curator.queries.questions.runs import RunsReply, RunsRequest
+from curator.queries.questions.sequences import SequencesReply, SequencesRequest
 from curator.queries.questions.system_map import ENTRIES, HistoryRequest, MapRequest
 from curator.queries.questions.why import WhyRequest
 from curator.queries.request import R, Request
@@ -153,12 +154,7 @@ class Client:
         """
         options |= {"upstream": upstream, "downstream": downstream, "level": level, "grep": grep}
         options |= {"service": service, "since": since, "until": until, "id": names or None}
-        options["field"] = [
-            f"{key}={value}"
-            for key, given in (field or {}).items()
-            for value in (given if isinstance(given, list | tuple | set) else [given])
-        ]
-        request = EventsRequest(for_display=True, **options).pinned(self._zone)
+        request = EventsRequest(for_display=True, field=_pairs(field), **options).pinned(self._zone)
         pages: list[EventsReply] = list(
             event_pages(self._service.ask, request, _checked_limit(limit))
         )
@@ -167,6 +163,35 @@ class Client:
             first.events += page.events
             first.labels |= page.labels
         return replace(first, next=later[-1].next) if later else first
+
+    def sequences(
+        self,
+        *names: Name,
+        grep: str,
+        then: Texts,
+        within: str | timedelta | None = None,
+        by: str = "step",
+        field: Mapping[str, object] | None = None,
+        limit: int = 0,
+        **options: Any,
+    ) -> SequencesReply:
+        """Return where a line that holds `grep` is followed by a line for each of `then`.
+
+        `by` is step, source or service. It also takes the filters that `logs` does.
+        """
+        if isinstance(within, timedelta):
+            within = _duration_text(within)
+        options |= {"id": names or None, "grep": grep, "then": then, "within": within, "by": by}
+        request = SequencesRequest(for_display=True, field=_pairs(field), **options)
+        pages: Iterator[SequencesReply] = event_pages(
+            self._service.ask, request.pinned(self._zone), _checked_limit(limit)
+        )
+        whole = next(pages)
+        for page in pages:
+            whole.matches += page.matches
+            whole.labels |= page.labels
+            whole.next = page.next
+        return whole
 
     def findings(self, state: str | None = None, *, limit: int = 0) -> FindingsReply:
         """Return what a server's rules have found: by default, all that is open or late."""
@@ -187,6 +212,20 @@ class Client:
 
     def _ask(self, request: type[Request[R]], **parameters: Any) -> R:
         return self._service.ask(request(for_display=True, **parameters).pinned(self._zone))
+
+
+def _pairs(field: Mapping[str, object] | None) -> list[str]:
+    return [
+        f"{key}={value}"
+        for key, given in (field or {}).items()
+        for value in (given if isinstance(given, list | tuple | set) else [given])
+    ]
+
+
+def _duration_text(length: timedelta) -> str:
+    if length.days < 0:
+        raise BadRequest("A length of time cannot be negative.", "within")
+    return f"{length.days}d{length.seconds}.{length.microseconds:06}s"
 
 
 def _checked_limit(limit: int) -> int:

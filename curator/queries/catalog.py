@@ -14,6 +14,7 @@ from curator.queries.questions import (
     logs,
     runs,
     search,
+    sequences,
     stats,
     system_map,
     vertices,
@@ -43,6 +44,7 @@ ROUTES: dict[str, type[Request[Any]]] = {
     "events": logs.EventsRequest,
     "events/new": logs.NewEventsRequest,
     "patterns": logs.PatternsRequest,
+    "sequences": sequences.SequencesRequest,
     "rejects": logs.RejectsRequest,
     "cursors": cursors.CursorsRequest,
 }

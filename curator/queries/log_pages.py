@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import TypeVar
 
 from curator.model.errors import Unavailable
-from curator.queries.questions import logs
+from curator.queries.questions import logs, sequences
 from curator.queries.service import QueryService
 
-Page = TypeVar("Page", bound=logs.EventPage)
+Page = TypeVar("Page", bound=logs.EventPage | sequences.SequencesReply)
+_Listing = logs.EventsRequest | logs.RejectsRequest | sequences.SequencesRequest
 # Pages grow, so that the first lines show at once and a long log takes few requests.
 _FIRST_PAGE, _GROWTH, _LARGEST_PAGE = 100, 10, 10_000
 _POLL_SECONDS = 0.1
@@ -17,15 +18,13 @@ _POLL_SECONDS = 0.1
 _PAUSE_PER_SECOND_OF_WORK = 4
 
 
-def event_pages(
-    ask: Callable[..., Page], request: logs.EventsRequest | logs.RejectsRequest, limit: int = 0
-) -> Iterator[Page]:
-    """Yield the pages of a pinned request, with at most `limit` events in all. 0 is no limit."""
+def event_pages(ask: Callable[..., Page], request: _Listing, limit: int = 0) -> Iterator[Page]:
+    """Yield the pages of a pinned request, with at most `limit` items in all. 0 is no limit."""
     size, count = _FIRST_PAGE, 0
     while True:
         page = ask(replace(request, page_size=min(size, limit - count) if limit else size))
         yield page
-        size, count = min(size * _GROWTH, _LARGEST_PAGE), count + len(page.events)
+        size, count = min(size * _GROWTH, _LARGEST_PAGE), count + page.count
         if page.next is None or 0 < limit <= count:
             return
         request = replace(request, cursor=page.next)

@@ -122,6 +122,12 @@ QUESTIONS = [
     ),
     Question("logs --follow --limit 3", "events/new?after=0&page_size=3", "events"),
     Question("logs --patterns", "patterns", "patterns", page=("view=patterns", "names no unit")),
+    Question(
+        "logs --grep e --then a --within 1m --by source",
+        "sequences?grep=e&then=a&within=1m&by=source",
+        "matches",
+        lambda c: c.sequences(grep="e", then="a", within="1m", by="source"),
+    ),
     Question("rejects", "rejects", "events"),
 ]
 

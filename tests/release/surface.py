@@ -21,13 +21,14 @@ from curator.queries.questions.checks import FindingsReply
 from curator.queries.questions.lineage import LineageReply
 from curator.queries.questions.logs import EventsReply
 from curator.queries.questions.runs import RunsReply
+from curator.queries.questions.sequences import SequencesReply
 from curator.settings import Settings
 from curator.store import GraphStore
 from curator.store.cursors import Cursor, Page
 from tests.support import ROOT
 
 _MEMBERS = re.compile(r"(?m)^\| `([A-Z]\w+)` \| [^|]+ \| (.+) \|$")
-_REPLIES = Why, Diff, Impact, LineageReply, RunsReply, FindingsReply, EventsReply
+_REPLIES = Why, Diff, Impact, LineageReply, RunsReply, FindingsReply, EventsReply, SequencesReply
 _MADE_BY_CURATOR = "Step", "Client", "Database", "Event", "PackedGraph", "LogFilter"
 _VIEWS = """
 SELECT view.name, each.name FROM sqlite_master view, pragma_table_info(view.name) each

@@ -1,17 +1,21 @@
-"""`curator logs`: log events, or the patterns among them."""
+"""`curator logs`: log events, or the patterns or sequences among them."""
 
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from curator.analysis.descriptions import length_of_time
 from curator.cli.names import NAME_HELP, given_names
 from curator.cli.options import AllEdges, At, History, Limit, Since, Until, shown_history
+from curator.cli.output.answer_display import AnswerDisplay
 from curator.cli.output.display import Display
-from curator.cli.output.terminal import print_json, say
+from curator.cli.output.terminal import paint, print_json, say
 from curator.cli.session import QuerySession
+from curator.model.times import SECOND
 from curator.queries.log_pages import event_pages, new_event_pages
 from curator.queries.questions.logs import (
     EventList,
@@ -20,6 +24,7 @@ from curator.queries.questions.logs import (
     PatternsReply,
     PatternsRequest,
 )
+from curator.queries.questions.sequences import Match, SequencesReply, SequencesRequest
 
 
 def logs(
@@ -56,6 +61,22 @@ def logs(
         str | None,
         typer.Option(metavar="TEXT", help="Holds this text, in any case. It is not a pattern."),
     ] = None,
+    then: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TEXT", help="After --grep, a later line holds this. Can be repeated."
+        ),
+    ] = None,
+    within: Annotated[
+        str | None,
+        typer.Option(metavar="LENGTH", help="The longest that a sequence may take, such as 1m."),
+    ] = None,
+    by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="GROUP", help="A sequence stays in one step (the default), source or service."
+        ),
+    ] = None,
     pattern: Annotated[
         str | None, typer.Option(metavar="TEMPLATE", help="Of this kind, as --patterns prints it.")
     ] = None,
@@ -76,10 +97,14 @@ def logs(
     """Show log events, oldest first.
 
     With an ID, show those of that activity, or of the activities that generated or used that
-    entity.
+    entity. With --then, show each sequence of lines that follow one another.
     """
     if patterns and (follow or provenance):
         raise typer.BadParameter("--patterns goes with neither --follow nor --provenance.")
+    if then and (patterns or follow):
+        raise typer.BadParameter("--then goes with neither --patterns nor --follow.")
+    if not then and (within is not None or by is not None):
+        raise typer.BadParameter("--within and --by need a sequence: --grep TEXT --then TEXT.")
     request = EventsRequest(
         id=given_names(names) if names else None,
         at=at,
@@ -101,6 +126,9 @@ def logs(
     request = session.prepared(request)
     if patterns:
         _print_patterns(session, PatternsRequest(**request.selection(), page_size=limit or None))
+    elif then:
+        sequence: dict[str, Any] = {"then": then, "within": within, "by": by or "step"}
+        _print_sequences(session, SequencesRequest(**request.selection(), **sequence), limit)
     elif follow:
         with suppress(KeyboardInterrupt):
             _follow(session, request, limit)
@@ -146,6 +174,34 @@ def _print_events(session: QuerySession, request: EventsRequest, limit: int) -> 
     _say_what_is_left_out(first)
 
 
+def _print_sequences(session: QuerySession, request: SequencesRequest, limit: int) -> None:
+    pages = event_pages(session.ask, request, limit)
+    last = first = next(pages)
+    display = session.display(first)
+    for last in chain([first], pages):
+        if session.as_json:
+            session.print_cited(*last.matches)
+        else:
+            for match in last.matches:
+                print(*_match_lines(display, match, last.labels), "", sep="\n")
+        sys.stdout.flush()
+    if session.as_json:
+        return
+    if not first.matches:
+        say("No sequence matches.", "dim")
+    if last.next:
+        say(f"These are the first {limit:,}. There are more.", "dim")
+    _say_what_is_left_out(first)
+
+
+def _match_lines(display: AnswerDisplay, match: Match, labels: dict[str, str]) -> Iterator[str]:
+    """Yield a heading with the match's group and its link, and then its lines."""
+    name = display.name(labels.get(match.name, match.name)) if match.name else "-"
+    heading = paint(f"{match.by} {name}, in {length_of_time(match.seconds * SECOND)}", "bold")
+    yield f"{heading}  {paint(display.url(match.link), 'dim')}"
+    yield from (f"  {line}" for line in display.events(match.events, labels))
+
+
 def _follow(session: QuerySession, request: EventsRequest, limit: int) -> None:
     pages = event_pages(session.ask, request, limit)
     first = next(pages)
@@ -168,7 +224,7 @@ def _print_page(session: QuerySession, display: Display, page: EventList) -> Non
     sys.stdout.flush()
 
 
-def _say_what_is_left_out(reply: EventsReply | PatternsReply) -> None:
+def _say_what_is_left_out(reply: EventsReply | PatternsReply | SequencesReply) -> None:
     if reply.is_folded:
         say("It builds on earlier runs. --history N adds the lines of N of them.", "dim")
     for advice in reply.advice:

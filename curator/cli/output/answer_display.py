@@ -26,6 +26,9 @@ class AnswerDisplay(Display):
         super().__init__(namespaces, settings.zone)
         self._settings = settings
 
+    def url(self, link: Link) -> str:
+        return f"{self._settings.explorer}{link}"
+
     def step(self, vertex: Vertex) -> str:
         service = vertex.text(SERVICE)
         return self.label(vertex) + (paint(f" in {service}", "magenta") if service else "")
@@ -70,4 +73,4 @@ class AnswerDisplay(Display):
         if link:
             is_remote = is_server_url(self._settings.db)
             where = "In the explorer" if is_remote else "With `curator serve` running"
-            say(f"\n{where}: {self._settings.explorer}{link}", "dim")
+            say(f"\n{where}: {self.url(link)}", "dim")

@@ -25,7 +25,7 @@ from curator.store.log_store import EventReader
 
 MAX_ID = 2**63 - 1
 EventId = Annotated[int, Meta(ge=0, le=MAX_ID)]
-_Stored = Annotated[int, Meta(ge=-MAX_ID, le=MAX_ID)]
+Stored = Annotated[int, Meta(ge=-MAX_ID, le=MAX_ID)]
 _PAGE_LETTERS = 8 << 20
 _LEVELS_SAMPLED = 1000
 
@@ -33,9 +33,9 @@ _LEVELS_SAMPLED = 1000
 class _Position(NamedTuple):
     """A page's cursor: its last event's time and id, and the log's last id at the first page."""
 
-    time: _Stored
-    id: _Stored
-    as_of: _Stored
+    time: Stored
+    id: Stored
+    as_of: Stored
 
 
 @dataclass(kw_only=True)
@@ -54,6 +54,10 @@ class EventList(Reply):
 class EventPage(EventList):
     next: Next
     last_id: Annotated[int, Meta(description="Give this to `/events/new` for what comes later.")]
+
+    @property
+    def count(self) -> int:
+        return len(self.events)
 
 
 @dataclass(kw_only=True)

@@ -1,0 +1,1 @@
+"""Finds lines that follow one another. docs/consuming.md defines a match."""
