@@ -239,7 +239,20 @@ class ProvenanceIndex(ABC):
 
     @abstractmethod
     def repeats(self) -> Iterator[Event]:
-        """Yield the lines that share their `src` and `seq` with another, ordered by those two."""
+        """Yield the lines that share their `src` and `seq` with another, ordered by those two.
+
+        A producer is left out if each of its repeats was an exact copy.
+        """
+
+    @abstractmethod
+    def recent_producers(
+        self, service: str | None, is_closed: bool | None, after: tuple[int, str] | None
+    ) -> Iterator[Producer]:
+        """Yield producers by `(-last_heard, src)`, beginning after that key. None matches any."""
+
+    @abstractmethod
+    def count_producers(self) -> tuple[int, int]:
+        """Count the producers that number their lines, and those of them that have not closed."""
 
     @abstractmethod
     def count_unnumbered(self) -> int:

@@ -85,6 +85,10 @@ class UpkeepTransaction(ABC):
         """Erase all trace of these vertices, whose lines up to the id `as_of` have been removed."""
 
     @abstractmethod
+    def add_totals(self) -> bool:
+        """Count some events that lack totals, as after a removal. Return whether none is left."""
+
+    @abstractmethod
     def remove_producers(self, srcs: Collection[str]) -> None:
         """Remove those of these producers that have no line left, live or archived."""
 

@@ -1,3 +1,4 @@
+import itertools
 import random
 import threading
 from dataclasses import replace
@@ -157,12 +158,15 @@ def test_a_continuation_is_shown_with_its_event(db):
 
 
 @ON_EACH_BACKEND
-@given(st.lists(st.lists(st.integers(1, 12), max_size=5), max_size=5))
-def test_producers_gaps_and_repeats_are_the_same_in_any_order(new_store, batches):
+@given(st.lists(st.lists(st.integers(1, 12), max_size=5), max_size=5), st.booleans())
+def test_producers_gaps_and_repeats_are_the_same_in_any_order(new_store, batches, is_varied):
+    texts = itertools.count()
+
     def line(seq, **more):
         words = {1: {"pid": "7", "service": "named\0", "heartbeat": "1.5"}, 12: {"closed": "true"}}
         return Event(
-            "",
+            # A repeat that is not an exact copy is a conflict.
+            str(next(texts)) if is_varied else "",
             seq,
             kind=EventKind.PROVENANCE,
             service="guessed",
@@ -182,11 +186,12 @@ def test_producers_gaps_and_repeats_are_the_same_in_any_order(new_store, batches
             )
         gaps, found, repeats = db.logs.gaps(), db.logs.producers(["p"]), list(db.logs.repeats())
         assert len(db.logs.producers()) == len(found) + bool(batches)
+        assert db.logs.count_producers() == (len(found), sum(not p.is_closed for p in found))
     seqs = sorted(seq for batch in batches for seq in batch)
     missing = [seq for first, last in gaps.get("p", ()) for seq in range(first, last + 1)]
     assert missing == [seq for seq in range(1, max(seqs, default=0)) if seq not in seqs]
     assert not any(first - 1 in missing for first, _ in gaps.get("p", ()))
-    assert [event.seq for event in repeats] == [seq for seq in seqs if seqs.count(seq) > 1]
+    assert [event.seq for event in repeats] == [n for n in seqs if seqs.count(n) > 1 and is_varied]
     said = (1_500_000, 7, "named\0") if 1 in seqs else (None, None, "guessed")
     assert found == [
         Producer("p", seqs[0], seqs[-1], len(seqs), seqs[-1], 12 in seqs, *said) for _ in seqs[:1]

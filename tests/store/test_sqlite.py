@@ -30,8 +30,10 @@ def test_the_migrations_make_the_same_store_as_a_new_one(db):
         assert context.get_current_revision() == schema.REVISION
         assert compare_metadata(context, schema.metadata) == []
     engine.dispose()
+    # A column that was added later is laid out differently.
+    text = "replace(replace(sql, char(10), ''), char(9), '')"
     definitions = (
-        "SELECT name, sql FROM sqlite_schema WHERE type != 'view' AND name NOT LIKE '%_version'"
+        f"SELECT name, {text} FROM sqlite_schema WHERE type != 'view' AND name NOT LIKE '%_version'"
     )
     counters = "SELECT name, last > 0 FROM curator_counters"
     for query in (f"{definitions} ORDER BY 1", counters, "SELECT * FROM curator_version"):

@@ -1,5 +1,6 @@
 """The status of each process that writes provenance."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -29,12 +30,12 @@ class ProducerStatus:
 
 
 def producers(
-    database: Database, state: str | None = None, service: str | None = None
-) -> list[ProducerStatus]:
-    """Return the matching producers, the most recently heard first."""
+    database: Database, state: str | None, service: str | None, after: tuple[int, str] | None = None
+) -> Iterator[ProducerStatus]:
+    """Yield the matching producers, the most recently heard first."""
     time, gaps = now(), database.logs.gaps()
-    found = sorted(database.logs.producers(), key=lambda p: (-p.last_heard, p.src))
-    return [
+    is_closed = None if state is None else state == "closed"
+    return (
         ProducerStatus(
             p.src,
             p.service,
@@ -48,6 +49,6 @@ def producers(
             sum(last - first + 1 for first, last in gaps.get(p.src, ())),
             link_of(view="logs", prov="1", text=f"src={p.src}"),
         )
-        for p in found
-        if state in (None, p.state(time)) and service in (None, p.service)
-    ]
+        for p in database.logs.recent_producers(service, is_closed, after)
+        if state in (None, p.state(time))
+    )

@@ -83,7 +83,7 @@ class Verification(Reply):
 def verify(database: Database) -> Verification:
     logs = database.logs
     gaps = list(all_gaps(logs))
-    producers = [producer for producer in logs.producers() if producer.last_seq]
+    producers, open_producers = logs.count_producers()
     conflicts = []
     for (src, seq), same in groupby(logs.repeats(), lambda event: (event.src, event.seq)):
         different: dict[str, Event] = {}
@@ -96,9 +96,9 @@ def verify(database: Database) -> Verification:
     is_ok, unnumbered = not (gaps or conflicts or refused), logs.count_unnumbered()
     return Verification(
         is_ok,
-        _verdict(is_ok, len(producers), unnumbered),
-        len(producers),
-        sum(not producer.is_closed for producer in producers),
+        _verdict(is_ok, producers, unnumbered),
+        producers,
+        open_producers,
         gaps,
         conflicts,
         refused,

@@ -1,6 +1,7 @@
 """`runs` and `producers`: what has run, and who is writing?"""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta
@@ -75,5 +76,8 @@ class ProducersRequest(Request[ProducersReply], Paged):
     service: str | None = None
 
     def answer(self, context: Context) -> ProducersReply:
-        every = producers(context.database, self.state, self.service)
-        return ProducersReply(*self.page(every, lambda p: (-p.last_heard, p.src), tuple[int, str]))
+        found = producers(
+            context.database, self.state, self.service, self.position(tuple[int, str])
+        )
+        some = islice(found, self.page_size and self.page_size + 1)
+        return ProducersReply(*self.page(some, lambda p: (-p.last_heard, p.src), tuple[int, str]))

@@ -16,6 +16,7 @@ from curator.store.sql.names import keys_of, names_of
 from curator.store.sql.retention.tallies import updating_tallies
 from curator.store.sql.schema import events, links, names
 from curator.store.sql.session import Session
+from curator.store.sql.totals.writer import drop_totals
 from curator.store.upkeep import Partition
 
 
@@ -59,6 +60,7 @@ def date_stored_lines(session: Session, known: Collection[KeyedActivity]) -> Non
             update(events).where(events.c.id == bindparam("event")).values(time=bindparam("new")),
             moved,
         )
+        drop_totals(session, [row.id for row in rows])
         partitions = {
             Partition(log, False) for log in names_of(session, {r.log for r in rows}).values()
         }

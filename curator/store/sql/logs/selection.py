@@ -3,7 +3,7 @@
 Events may move to the archive during a read. That shows in a counter, and the read begins again.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -12,16 +12,18 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from curator.model.event import Event
+from curator.model.event import LEVEL_NAMES, Event
 from curator.model.patterns.counting import Pattern, Patterns, Tallies, Tally, count_patterns
 from curator.model.patterns.matching import Form
-from curator.store.archive.blocks import merged
+from curator.store.archive.blocks import ArchiveBlock, merged
 from curator.store.errors import ArchiveError
 from curator.store.log_filter import LogFilter
 from curator.store.sql.counters import ArchiveChanged, check_archive_unchanged, read_counters
 from curator.store.sql.engine import SqlDatabase
 from curator.store.sql.logs.reader import LiveEvents
 from curator.store.sql.retention.archive_reader import ArchivedEvents
+from curator.store.sql.totals.reader import Totals, by_bucket, can_use_totals
+from curator.store.sql.totals.views import Entry, Key, View
 
 T = TypeVar("T")
 
@@ -74,7 +76,9 @@ class Selection:
         return list(islice(chain(live, old), skip, skip + count))
 
     def histogram(self, starts: Sequence[int]) -> list[Counter[str | None]]:
-        counts = self._live.histogram(starts)
+        live, old = self._totals(View.TIMES, starts)
+        counts = self._live.histogram(starts) if live is None else by_bucket(live, starts)
+        counts = [a + b for a, b in zip(counts, by_bucket(old, starts), strict=True)]
         if self._archived:
             with self._database.reading() as session:
                 counted = self._archived.histogram(session, starts)
@@ -93,7 +97,17 @@ class Selection:
         return dict(counts)
 
     def patterns(self) -> Patterns:
-        counted, unlisted = count_patterns(self._tallies, self.where.pattern)
+        blocks = self._archived.blocks if self._archived else []
+        live, old = self._totals(View.FORMS)
+        known = list(self._tallies_of([*(live or ()), *old], blocks))
+
+        def tallies() -> Tallies:
+            # Counting adds to the tallies that it is given, and may ask for them twice.
+            yield from ((form, replace(tally)) for form, tally in known)
+            yield from self._live.tallies() if live is None else ()
+            yield from ((Form.of(e), Tally.of(e)) for e in self._old_events() if not e.kind)
+
+        counted, unlisted = count_patterns(tallies, self.where.pattern)
         unread = self._live.by_id([each.first_id for each in counted.values() if not each.example])
         found = Patterns(
             Pattern(pattern, each.count, each.first_time, each.last_time, each.level, example)
@@ -105,9 +119,44 @@ class Selection:
         found.unlisted = unlisted
         return found
 
-    def _tallies(self) -> Tallies:
-        yield from self._live.tallies()
-        yield from ((Form.of(e), Tally.of(e)) for e in self._old_events() if not e.kind)
+    def _totals(
+        self, view: View, edges: Sequence[int] = ()
+    ) -> tuple[list[Entry] | None, list[Entry]]:
+        """Return the totals of the live events, if they can serve, and those of some segments.
+
+        The blocks of those segments are taken out of what is still to be read.
+        """
+        if not can_use_totals(self.where):
+            return None, []
+        with self._database.reading() as session:
+            totals, old = Totals(session, self.where, view, edges), list[Entry]()
+            live = totals.of_live_events()
+            if archived := self._archived:
+                old, done = totals.of_segments({block.segment for block in archived.blocks})
+                archived.blocks = [each for each in archived.blocks if each.segment not in done]
+            check_archive_unchanged(session, self._moves)
+        return live, old
+
+    def _tallies_of(self, entries: list[Entry], blocks: list[ArchiveBlock]) -> Tallies:
+        """Yield the form and the tally of each kind of line, the commonest first.
+
+        Totals hold no text, so the form is read from the first of its events.
+        """
+        tallies: dict[Key, Tally] = {}
+        for key, count, first, last, id in entries:
+            tally = Tally(count, first, last, LEVEL_NAMES[key[3]], id)
+            if tallies.setdefault(key[5:], tally) is not tally:
+                tallies[key[5:]].add(tally)
+        wanted = {tally.first_id for tally in tallies.values()}
+        examples = self._live.by_id(sorted(wanted))
+        missing = sorted(wanted - examples.keys())
+        for block in blocks if missing else ():
+            if bisect_right(missing, block.last_id) > bisect_left(missing, block.first_id):
+                examples |= {e.id or 0: e for e in self._read(block) if e.id in wanted}
+        for tally in sorted(tallies.values(), key=lambda each: (-each.count, each.first_id)):
+            # Retention may have removed the example meanwhile.
+            if example := examples.get(tally.first_id):
+                yield Form.of(example), replace(tally, example=example)
 
     def _old_events(self) -> Iterator[Event]:
         return chain.from_iterable(map(self._read, self._archived.blocks if self._archived else ()))

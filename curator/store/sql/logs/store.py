@@ -1,9 +1,9 @@
 """The log store on SQL."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Select, exists, select
 
@@ -31,22 +31,25 @@ from curator.store.sql.logs.conditions import IS_CONTINUATION, is_named
 from curator.store.sql.logs.line_starts import line_starts
 from curator.store.sql.logs.links import Joiner
 from curator.store.sql.logs.producers import (
-    count_unnumbered,
-    read_gaps,
+    count_producers,
     read_producers,
-    read_spans,
-    repeated_ids,
+    read_repeaters,
+    recent_producers,
 )
 from curator.store.sql.logs.reader import whole_events
 from curator.store.sql.logs.selection import Selection, counted, read_consistently, selected
+from curator.store.sql.logs.sequences import read_gaps, read_spans, repeated_ids
 from curator.store.sql.logs.states import read_all, read_receipts, read_states
-from curator.store.sql.logs.summary import summarise
+from curator.store.sql.logs.summary import count_unnumbered, summarise
 from curator.store.sql.logs.windows import SqlEventFeed
 from curator.store.sql.logs.writer import SqlLogTransaction
 from curator.store.sql.names import WHOLE_NAME, names_of
 from curator.store.sql.retention.archive_reader import find_blocks, has_ids
 from curator.store.sql.retention.reader import SqlUpkeep
 from curator.store.sql.schema import events, statements
+from curator.store.sql.session import Session
+
+T = TypeVar("T")
 
 _WINDOW = 2000
 
@@ -152,15 +155,22 @@ class SqlLogStore(SqlEventFeed, SqlUpkeep, LogStore):
 
     def repeats(self) -> Iterator[Event]:
         with self._database.scanning() as session:
-            ids = repeated_ids(session)
+            ids = repeated_ids(session, read_repeaters(session))
         for start in range(0, len(ids), _WINDOW):
             some = ids[start : start + _WINDOW]
             live = {event.id: event for event in self.rows(some)}
             yield from filter(None, (live.get(id) or self.event(id) for id in some))
 
     def count_unnumbered(self) -> int:
-        with self._database.scanning() as session:
-            return count_unnumbered(session)
+        return read_consistently(self._database, lambda _: self._counted(count_unnumbered))
+
+    def recent_producers(
+        self, service: str | None, is_closed: bool | None, after: tuple[int, str] | None
+    ) -> Iterator[Producer]:
+        return recent_producers(self._database, service, is_closed, after)
+
+    def count_producers(self) -> tuple[int, int]:
+        return self._counted(count_producers)
 
     def spans(self, ids: Collection[str]) -> list[SeqRange]:
         with self._database.reading() as session:
@@ -178,8 +188,11 @@ class SqlLogStore(SqlEventFeed, SqlUpkeep, LogStore):
             return set(names_of(session, set(session.scalars(first))).values())
 
     def summary(self) -> LogSummary:
-        with self._database.scanning() as session:
-            return summarise(session)
+        return read_consistently(self._database, lambda _: self._counted(summarise))
+
+    def _counted(self, count: Callable[[Session], T]) -> T:
+        with self._database.reading() as session:
+            return count(session)
 
 
 def _keys_of_kind(kind: str) -> Select[Any]:

@@ -19,18 +19,19 @@ from curator.store.sql.logs.producers import note_lines
 from curator.store.sql.logs.states import read_receipts, read_states
 from curator.store.sql.names import intern
 from curator.store.sql.retention.writer import SqlUpkeepTransaction
+from curator.store.sql.totals.writer import drop_totals, note_new_ids
 
 
 class SqlLogTransaction(SqlUpkeepTransaction, LogTransaction):
     def append(self, events: Sequence[Event], stated: Mapping[int, Collection[str]]) -> None:
-        received = now()
-        for id, event in zip(reserve(self._session, "events", len(events)), events, strict=True):
+        received, ids = now(), reserve(self._session, "events", len(events))
+        for id, event in zip(ids, events, strict=True):
             event.id, event.received = id, received
             if event.time is None:
                 event.time = received
         self._detach_orphans([event for event in events if event.continues], events)
         date_new_lines(self._session, events)
-        self._insert(events, stated)
+        self._insert(events, stated, ids.start - 1)
 
     def link(self, known: Collection[KeyedActivity]) -> None:
         if known:
@@ -40,8 +41,9 @@ class SqlLogTransaction(SqlUpkeepTransaction, LogTransaction):
     def restore(
         self, events: Sequence[Event], stated: Mapping[int, Collection[str]], last_id: int
     ) -> None:
+        before = self.last_id()
         set_counter(self._session, "events", last_id)
-        self._insert(events, stated)
+        self._insert(events, stated, before)
 
     def rewrite(self, events: Sequence[Event]) -> None:
         gone = self._delete(self._sizes(schema.events.c.id, [event.id or 0 for event in events]))
@@ -94,13 +96,19 @@ class SqlLogTransaction(SqlUpkeepTransaction, LogTransaction):
             if event.continues not in live:
                 event.continues = None
 
-    def _insert(self, events: Sequence[Event], stated: Mapping[int, Collection[str]]) -> None:
+    def _insert(
+        self, events: Sequence[Event], stated: Mapping[int, Collection[str]], before: int
+    ) -> None:
+        """Store new events. `before` is the last id that was in use without them."""
         keys, _ = intern(self._session, names_in(events).union(*stated.values()))
         write_events(self._session, events, keys)
         named = [keys[name] for names in stated.values() for name in names]
         naming = [events[at].id for at, names in stated.items() for _ in names]
         self._session.insert_columns(schema.statements, (named, naming))
         note_lines(self._session, events, keys)
+        # A continuation line may raise the level of an event that has been totalled.
+        drop_totals(self._session, [event.continues for event in events if event.continues])
+        note_new_ids(self._session, before, self.last_id())
 
 
 def _json(value: Any) -> str:

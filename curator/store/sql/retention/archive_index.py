@@ -14,24 +14,28 @@ from curator.store.sql.counters import reserve
 from curator.store.sql.logs.event_rows import names_in
 from curator.store.sql.names import NONE, intern, names_of, release
 from curator.store.sql.session import Session
+from curator.store.sql.totals.rows import rows_of
+from curator.store.sql.totals.writer import add_segment_totals, drop_segment_totals
 from curator.store.upkeep import Partition, Segment
 
 
 def add_segment(session: Session, folder: str, name: str, frames: Sequence[Frame]) -> None:
     segment, *blocks = reserve(session, "moves", 1 + len(frames))
     keys: dict[Any, int] = intern(session, names_in(row for f in frames for row in f.rows))[0]
-    keys, size, count = keys | {None: NONE}, 0, 0
+    keys, size, count, whole = keys | {None: NONE}, 0, 0, []
     for block, frame in zip(blocks, frames, strict=True):
         events, ids = join_lines(frame.rows), [row.id or 0 for row in frame.rows]
         place = block, segment, size, len(frame.data), frame.digest
         spans = events[0].time, events[-1].time, min(ids), max(ids)
         session.insert_rows(schema.blocks, [(*place, *spans)])
         _index_block(session, block, events, keys)
+        whole += events
         size, count = size + len(frame.data), count + len(events)
     first, last = frames[0].rows[0], events[-1]
     partition = keys[first.log], int(bool(first.kind))
     ends = first.time, last.time, max(row.id or 0 for frame in frames for row in frame.rows)
     session.insert_rows(schema.segments, [(segment, folder, name, *partition, count, size, *ends)])
+    add_segment_totals(session, segment, rows_of(whole, keys, ends[-1]))
 
 
 def drop_segment(session: Session, id: int) -> None:
@@ -44,6 +48,7 @@ def drop_segment(session: Session, id: int) -> None:
         session.execute(delete(table).where(among(table.c.block, "blocks", blocks)))
     session.execute(delete(schema.blocks).where(schema.blocks.c.segment == id))
     session.execute(delete(schema.segments).where(schema.segments.c.id == id))
+    drop_segment_totals(session, id)
     release(session, activities)
 
 

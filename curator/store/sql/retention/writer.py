@@ -17,9 +17,13 @@ from curator.store.sql.retention import archive_index
 from curator.store.sql.retention.tallies import updating_tallies
 from curator.store.sql.schema import events, parts, statements
 from curator.store.sql.session import Session
+from curator.store.sql.totals.writer import add_missing, drop_totals
 from curator.store.upkeep import Partition, PartitionTally, UpkeepTransaction
 
-_REMOVED = select(events.c.id, events.c.log, events.c.kind, events.c.size, events.c.activity)
+_REMOVED = select(
+    events.c.id, events.c.log, events.c.kind, events.c.size, events.c.activity, events.c.continues
+)
+_LEAVES_AT_ONCE = 8
 
 
 class SqlUpkeepTransaction(UpkeepTransaction):
@@ -38,7 +42,8 @@ class SqlUpkeepTransaction(UpkeepTransaction):
 
     def _delete(self, found: list[Any]) -> set[int]:
         session, among = self._session, self._session.dialect.among
-        rows = {id: rest for id, *rest in found}
+        rows = {id: rest for id, *rest, _ in found}
+        drop_totals(session, [*rows, *(row.continues for row in found if row.continues)])
         session.execute(delete(events).where(among(events.c.id, "ids", rows)))
         if documents := [id for id, (_, kind, _, _) in rows.items() if kind == EventKind.DOCUMENT]:
             session.execute(delete(parts).where(among(parts.c.event, "ids", documents)))
@@ -64,6 +69,9 @@ class SqlUpkeepTransaction(UpkeepTransaction):
         session.execute(delete(statements).where(is_theirs, statements.c.event <= as_of))
         remove_links(session, keys)
         release(session, keys)
+
+    def add_totals(self) -> bool:
+        return add_missing(self._session, _LEAVES_AT_ONCE)
 
     def remove_producers(self, srcs: Collection[str]) -> None:
         remove_producers(self._session, srcs)

@@ -38,9 +38,10 @@ def table(name: str, *parts: Any, key: tuple[str, ...], has_row_id: bool = False
     )
 
 
+PRODUCER_COUNTERS = "numbered_producers", "open_producers"
 # `releases` rises when names are deleted, and `moves` when the archive changes. `moves` also
 # numbers the segments and blocks.
-COUNTERS = ("names", "events", "releases", "moves")
+COUNTERS = ("names", "events", "releases", "moves", *PRODUCER_COUNTERS)
 # This row of `counters` holds a random number that tells this store from others.
 IDENTITY = "identity"
 counters = table("counters", required("name", IndexedText), required("last"), key=("name",))

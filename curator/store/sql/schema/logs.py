@@ -174,9 +174,19 @@ producers = table(
     required("src"),
     required("lines"),
     required("detail", LongText),
+    # These repeat a part of `detail`, to find producers by. `service` is a hash.
+    sa.Column("last_heard", Int64),
+    sa.Column("is_closed", sa.SmallInteger),
+    sa.Column("service", Int64),
+    sa.Index("curator_producers_heard", "last_heard"),
+    sa.Index("curator_producers_closed", "is_closed", "last_heard"),
+    sa.Index("curator_producers_service", "service", "last_heard"),
     key=("src",),
     has_row_id=True,
 )
+
+# The producers that may have given one `seq` to different lines.
+repeaters = table("repeaters", required("src"), key=("src",), has_row_id=True)
 
 receipts = table(
     "receipts",
