@@ -126,6 +126,7 @@ COMMANDS = {
     "forget": "uploads/passport.jpg",
     "copy": "--to postgresql://curator@db.internal/provenance",
     "rebuild": "--graph valkey://cache.internal",
+    "index": "--db postgresql://curator@db.internal/provenance",
 }
 _TRAVERSALS = "ancestors", "descendants", "connected", "paths"
 

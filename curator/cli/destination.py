@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from curator.cli.options import reading_options, settings
+from curator.cli.output import progress
 from curator.cli.store import open_store
 from curator.ingest.destination import Destination, StoreDestination
+from curator.maintenance.indexing import catch_up_briefly
 from curator.settings import is_server_url
 from curator.tokens import WRITE_TOKEN, read_secret
 
@@ -17,6 +19,7 @@ def open_destination(
     layout: list[str] | None = None,
     timezone: str | None = None,
     checks_signatures: bool = True,
+    finishes_index: bool = False,
 ) -> Iterator[Destination]:
     chosen = settings().with_store(db, graph)
     rules, zone = reading_options(layout, timezone)
@@ -33,3 +36,6 @@ def open_destination(
     keys = chosen.signing.read_keys() if chosen.signing and checks_signatures else None
     with open_store(db, graph, create=True) as database:
         yield StoreDestination(database, rules, zone, keys, chosen.logs)
+        if finishes_index:
+            with progress.stages() as show:
+                catch_up_briefly(database.logs, show)

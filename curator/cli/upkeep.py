@@ -9,6 +9,7 @@ import typer
 from curator.cli.output import progress
 from curator.cli.output.terminal import say
 from curator.maintenance.forget import finish_earlier
+from curator.maintenance.indexing import catch_up_briefly
 from curator.maintenance.lease import Holder, Lease, leased
 from curator.maintenance.segment_files import clear_loose
 from curator.store import Database, StoreError
@@ -37,6 +38,7 @@ def working(database: Database, task: str, advice: str = GO_ON) -> Iterator[Leas
         if task != "archive" and finish_earlier(lease):
             say("Finished a `curator forget` that had been stopped.", "yellow")
         yield lease
+        catch_up_briefly(database.logs, show)
 
 
 @contextmanager

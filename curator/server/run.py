@@ -16,7 +16,6 @@ import uvicorn
 
 from curator.analysis.checks.rules import Rules
 from curator.ingest.sources.file_uploads import StoredPositions
-from curator.maintenance.policies import has_policies
 from curator.queries.context import StoreSetup
 from curator.queries.service import LocalService
 from curator.server import limits
@@ -33,6 +32,7 @@ from curator.server.metrics import Metrics
 from curator.server.own_log import log_to_stderr
 from curator.server.processes.background import keep_running
 from curator.server.processes.checker import CheckMetrics, Checks
+from curator.server.processes.upkeep import run_upkeep
 from curator.server.processes.writer import WriterQueue
 from curator.server.processes.writer_messages import Setup
 from curator.server.space_watch import SpaceWatch
@@ -110,11 +110,9 @@ class Server:
         serving.add_done_callback(lambda _: stopping.set())
         ports = {protocol: bound.getsockname()[1] for protocol, bound in sockets.items()}
         explorer = self.explorer_url or f"{self.url(ports['http'])}/ui/"
-        jobs = [space.run()]
+        jobs = [space.run(), run_upkeep(setup, database.logs)]
         if self.checks:
             jobs.append(keep_running("checker_process", "rules", setup, self.checks, explorer))
-        if has_policies(setup.logs, setup.upkeep):
-            jobs.append(keep_running("upkeep_process", "policies", setup))
         background = list(map(asyncio.create_task, jobs))
         on_ready(ports)
         await stopping.wait()

@@ -69,6 +69,13 @@ class Space(NamedTuple):
     free: int | None
 
 
+class IndexProgress(NamedTuple):
+    """How many blocks of events the index of text has, and how many of them are not yet indexed."""
+
+    blocks: int
+    pending: int
+
+
 class UpkeepTransaction(ABC):
     """The writes that retention and the archive make."""
 
@@ -153,6 +160,14 @@ class RetentionReader(ABC):
     @abstractmethod
     def segment_rows(self, id: int, folder: str | None = None) -> list[Event]:
         """Read a segment's rows afresh from its file, in its own folder or else in `folder`."""
+
+    def index_progress(self) -> IndexProgress:
+        """Return how far the index of text is. A store that has none has nothing pending."""
+        return IndexProgress(0, 0)
+
+    def index_more(self) -> None:
+        """Index a few of the pending blocks, in one short commit."""
+        return
 
     @abstractmethod
     def space(self) -> Space: ...

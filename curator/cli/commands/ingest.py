@@ -38,7 +38,7 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Read log files into the store. What was read before is not added again."""
-    opening = open_destination(db, graph, layout, timezone)
+    opening = open_destination(db, graph, layout, timezone, finishes_index=not follow)
     # A pipe is followed in any case.
     if follow and not all(map(is_pipe, paths)):
         if any(map(is_pipe, paths)):

@@ -40,6 +40,7 @@ def _totals(stats: StatsReply, display: Display) -> list[tuple[str, str]]:
         ("services", paint(", ".join(services))),
         ("time", " to ".join(_span(stats, display))),
         ("space", size_text(stats.used) + room),
+        ("index", _index(*stats.index)),
         ("upkeep", _upkeep(stats.upkeep)),
     ]
 
@@ -70,6 +71,15 @@ def _policy(log: LogStats) -> str:
     parts += [f"{name} {counted(count, 'pattern')}" for name, count in patterns.items() if count]
     left_out = f" ({log.filtered:,} left out)" if log.filtered else ""
     return paint((", ".join(parts) or "keep all") + left_out)
+
+
+def _index(blocks: int, pending: int) -> str:
+    if not pending:
+        return ""
+    done = f"{blocks - pending:,} of {counted(blocks, 'block')} done"
+    return paint(
+        f"{done}. Searches are slower until a server or `curator index` finishes.", "yellow"
+    )
 
 
 def _upkeep(upkeep: UpkeepSettings) -> str:

@@ -14,7 +14,7 @@ from curator.maintenance.schedule import last_runs
 from curator.queries.context import Context
 from curator.queries.request import Request
 from curator.store.log_store import LogSummary
-from curator.store.upkeep import Partition, PartitionTally
+from curator.store.upkeep import IndexProgress, Partition, PartitionTally
 
 
 @dataclass
@@ -50,6 +50,7 @@ class StatsReply(Reply):
     hosts: dict[str, int]
     logs: dict[str, int]
     named_logs: list[LogStats]
+    index: Internal[IndexProgress]
     # The store's bytes, and the room that is left if that is known.
     used: Internal[int]
     free: Internal[int | None]
@@ -74,6 +75,7 @@ class StatsRequest(Request[StatsReply]):
         return StatsReply(
             **totals,
             named_logs=list(_named_logs(context, summary)),
+            index=context.logs.index_progress(),
             used=space.used,
             free=space.free,
             upkeep=upkeep,

@@ -55,7 +55,9 @@ def conditions(where: LogFilter, session: Session) -> Iterator[ColumnElement[boo
         yield from _pattern_conditions(dialect, where.pattern.partition(EXCEPT)[0])
     yield from time_conditions(where)
     if where.after:
-        yield is_past(*where.after)
+        # `+ 0` leaves the bound on time to `since`, because a planner may scan by the wider of two.
+        time, id = where.after
+        yield (events.c.time + 0 >= time) & ((events.c.time + 0 > time) | (events.c.id + 0 > id))
     if where.as_of is not None:
         # `+ 0` keeps the planner on the index of times.
         yield events.c.id + 0 <= where.as_of

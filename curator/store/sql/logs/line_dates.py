@@ -12,6 +12,7 @@ from sqlalchemy import bindparam, func, literal_column, select, update
 from curator.model.event import CLOCK_FIELD, KEY_PREFIX, Event
 from curator.model.times import DAY
 from curator.store.log_store import KeyedActivity
+from curator.store.sql.logs.text_index import index_changed
 from curator.store.sql.names import keys_of, names_of
 from curator.store.sql.retention.tallies import updating_tallies
 from curator.store.sql.schema import events, links, names
@@ -61,6 +62,7 @@ def date_stored_lines(session: Session, known: Collection[KeyedActivity]) -> Non
             moved,
         )
         drop_totals(session, [row.id for row in rows])
+        index_changed(session, (row.id for row in rows))
         partitions = {
             Partition(log, False) for log in names_of(session, {r.log for r in rows}).values()
         }

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Select, bindparam, select, true
@@ -27,6 +27,7 @@ from curator.store.sql.logs.conditions import (
 )
 from curator.store.sql.logs.event_rows import read_events
 from curator.store.sql.logs.forms import count_forms, read_templates
+from curator.store.sql.logs.text_search import live_places
 from curator.store.sql.names import NONE, names_of
 from curator.store.sql.schema import MAX_ROWS, events
 from curator.store.sql.session import Session
@@ -47,9 +48,15 @@ class LiveEvents:
         self, database: SqlDatabase, session: Session, where: LogFilter, moves: int
     ) -> None:
         self._database, self._dialect = database, database.dialect
+        if where.after and (where.since is None or where.since < where.after[0]):
+            where = replace(where, since=where.after[0])
         self._where, self._moves = where, moves
         any_time = replace(where, since=None, until=None)
         self._at_any_time = select(events).where(*conditions(any_time, session))
+        self._places = live_places(session, where, self._at_any_time)
+        self._at_any_time = self._at_any_time.where(self._places.condition)
+        # Whether the rows are few and listed, so that the index of times is of no use.
+        self._is_listed = where.is_by_vertex or self._places.is_listed
         # Whether the database selects only rows that the pattern lists.
         self._is_pattern_decided = where.pattern is None or self._narrow(session, where.pattern)
 
@@ -58,8 +65,9 @@ class LiveEvents:
         return self._at_any_time.where(*time_conditions(self._where))
 
     def events(self, skip: int, newest_first: bool, by_id: bool = False) -> Iterator[Event]:
-        where, found = self._where, self._candidates
-        if where.text or where.fields or where.also or where.ends or not self._is_pattern_decided:
+        where, found = self._where, self._at_any_time
+        is_checked = where.text or where.fields or where.also or where.ends
+        if is_checked or self._places.ids or not self._is_pattern_decided:
             return islice(self._matching(found, 0, newest_first, by_id), skip, None)
         return self._matching(found, skip, newest_first, by_id)
 
@@ -68,7 +76,7 @@ class LiveEvents:
         counts = [Counter[str | None]() for _ in starts]
         singles: list[tuple[Any, str | None]] = []
         with self._reading() as session:
-            if self._where.is_by_vertex:
+            if self._is_listed:
                 sure = self._candidates.where(~is_uncertain)
                 rows = session.execute(sure.with_only_columns(events.c.time, events.c.level))
                 singles += [(time, LEVEL_NAMES[level]) for time, level in rows]
@@ -79,8 +87,12 @@ class LiveEvents:
                 sure = self._at_any_time.where(~is_uncertain, *inside)
                 one = sure.with_only_columns(*self._by_level())
                 for count, (start, end) in zip(counts, self._spans(starts), strict=True):
-                    count += _levels(session.execute(one, {"start": start, "end": end}).one())
-        singles += [(e.time, e.level) for e in self._matching(self._candidates.where(is_uncertain))]
+                    for first, last in self._places.times_within(start, end - 1):
+                        span = {"start": first, "end": last + 1}
+                        count += _levels(session.execute(one, span).one())
+        singles += [
+            (e.time, e.level) for e in self._matching(self._at_any_time.where(is_uncertain))
+        ]
         for time, level in singles:
             if position := bisect_right(starts, time):
                 counts[position - 1][level] += 1
@@ -94,16 +106,18 @@ class LiveEvents:
             rows = session.execute(sure.group_by(events.c.activity)).all()
             names = names_of(session, [row[0] for row in rows])
         counts = defaultdict(Counter, {names[row[0]]: _levels(row[1:]) for row in rows})
-        for event in self._matching(linked.where(is_uncertain)):
+        for event in self._matching(
+            self._at_any_time.where(events.c.activity != NONE, is_uncertain)
+        ):
             counts[event.activity or ""][event.level] += 1
         return dict(counts)
 
     def tallies(self) -> Tallies:
         is_uncertain = self._needs_recheck()
-        ordinary = self._candidates.where(events.c.kind == int(EventKind.LOG))
+        is_ordinary = events.c.kind == int(EventKind.LOG)
         with self._reading() as session:
-            yield from count_forms(session, ordinary.where(~is_uncertain))
-        for event in self._matching(ordinary.where(is_uncertain)):
+            yield from count_forms(session, self._candidates.where(is_ordinary, ~is_uncertain))
+        for event in self._matching(self._at_any_time.where(is_ordinary, is_uncertain)):
             yield Form.of(event), Tally.of(event)
 
     def by_id(self, ids: list[int]) -> dict[int, Event]:
@@ -157,7 +171,9 @@ class LiveEvents:
     def _matching(
         self, found: Select[Any], skip: int = 0, backwards: bool = False, by_id: bool = False
     ) -> Iterator[Event]:
-        ids = self._ids(found, skip, backwards, by_id)
+        """Yield the matching events among rows that are not yet bounded in time."""
+        parts = self._parts(found, by_id)[:: -1 if backwards else 1]
+        ids = chain.from_iterable(self._ids(part, skip, backwards, by_id) for part in parts)
         while page := list(islice(ids, _PAGE)):
             with self._reading() as session:
                 whole = self._whole(session, page)
@@ -165,10 +181,20 @@ class LiveEvents:
                 self._where.matches_content, (whole[id] for id in page if id in whole)
             )
 
+    def _parts(self, found: Select[Any], by_id: bool) -> list[Select[Any]]:
+        """Split a query into the spans in which the index of text allows a match, in order."""
+        places, in_time = self._places, found.where(*time_conditions(self._where))
+        if not places.ids:
+            return [in_time]
+        if by_id:
+            return [in_time.where(events.c.id.between(*span)) for span in places.ids]
+        ((start, end),) = self._spans([-END_OF_TIME])
+        return [found.where(events.c.time.between(*s)) for s in places.times_within(start, end - 1)]
+
     def _ids(self, found: Select[Any], skip: int, backwards: bool, by_id: bool) -> Iterator[int]:
         """Yield ids in pages that start small, since a reader may want only one screenful."""
-        # `+ 0` makes the planner sort a vertex's few events, not walk the index of times.
-        time = events.c.time + 0 if self._where.is_by_vertex else events.c.time
+        # `+ 0` makes the planner sort the few listed events, not walk the index of times.
+        time = events.c.time + 0 if self._is_listed else events.c.time
         keys = [events.c.id] if by_id else [time, events.c.id]
         order = (key.desc() if backwards else key for key in keys)
         found = found.with_only_columns(events.c.time, events.c.id).order_by(*order)

@@ -17,6 +17,7 @@ from curator.store.sql.logs.line_dates import date_new_lines, date_stored_lines
 from curator.store.sql.logs.links import add_links
 from curator.store.sql.logs.producers import note_lines
 from curator.store.sql.logs.states import read_receipts, read_states
+from curator.store.sql.logs.text_index import index_changed, index_written
 from curator.store.sql.names import intern
 from curator.store.sql.retention.writer import SqlUpkeepTransaction
 from curator.store.sql.totals.writer import drop_totals, note_new_ids
@@ -49,6 +50,7 @@ class SqlLogTransaction(SqlUpkeepTransaction, LogTransaction):
         gone = self._delete(self._sizes(schema.events.c.id, [event.id or 0 for event in events]))
         if live := [event for event in events if event.id in gone]:
             write_events(self._session, live, intern(self._session, names_in(live))[0])
+            index_changed(self._session, (event.continues or event.id or 0 for event in live))
 
     def last_id(self) -> int:
         return read_counter(self._session, "events")
@@ -109,6 +111,7 @@ class SqlLogTransaction(SqlUpkeepTransaction, LogTransaction):
         # A continuation line may raise the level of an event that has been totalled.
         drop_totals(self._session, [event.continues for event in events if event.continues])
         note_new_ids(self._session, before, self.last_id())
+        index_written(self._session, events, before)
 
 
 def _json(value: Any) -> str:

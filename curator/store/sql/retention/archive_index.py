@@ -12,6 +12,7 @@ from curator.store.archive.segments import Frame
 from curator.store.sql import schema
 from curator.store.sql.counters import reserve
 from curator.store.sql.logs.event_rows import names_in
+from curator.store.sql.logs.text_index import drop_archived, index_archived
 from curator.store.sql.names import NONE, intern, names_of, release
 from curator.store.sql.session import Session
 from curator.store.sql.totals.rows import rows_of
@@ -30,6 +31,7 @@ def add_segment(session: Session, folder: str, name: str, frames: Sequence[Frame
         session.insert_rows(schema.blocks, [(*place, *spans)])
         _index_block(session, block, events, keys)
         whole += events
+        index_archived(session, block, frame.rows)
         size, count = size + len(frame.data), count + len(events)
     first, last = frames[0].rows[0], events[-1]
     partition = keys[first.log], int(bool(first.kind))
@@ -46,6 +48,7 @@ def drop_segment(session: Session, id: int) -> None:
     activities = set(session.scalars(select(linked.c.activity).where(is_its)))
     for table in (linked, schema.block_counts, schema.archived_lines):
         session.execute(delete(table).where(among(table.c.block, "blocks", blocks)))
+    drop_archived(session, blocks)
     session.execute(delete(schema.blocks).where(schema.blocks.c.segment == id))
     session.execute(delete(schema.segments).where(schema.segments.c.id == id))
     drop_segment_totals(session, id)

@@ -13,6 +13,7 @@ from curator.store.archive.blocks import ArchiveBlock, BlockReader, copy_row, jo
 from curator.store.log_filter import LogFilter
 from curator.store.sql import schema
 from curator.store.sql.logs.conditions import is_named, source_conditions
+from curator.store.sql.logs.text_search import archived_candidates
 from curator.store.sql.session import Session
 
 _BLOCKS = select(schema.blocks, schema.segments.c.folder, schema.segments.c.name).join_from(
@@ -53,7 +54,9 @@ class ArchivedEvents:
             narrowing.append(
                 session.dialect.among(schema.blocks.c.id, "blocks", self._of_vertices(session))
             )
-        self.blocks = find_blocks(session, *narrowing)
+        blocks = find_blocks(session, *narrowing)
+        wanted = archived_candidates(session, where, [block.id for block in blocks])
+        self.blocks = [block for block in blocks if block.id in wanted]
 
     def events(self, block: ArchiveBlock) -> list[Event]:
         whole = join_lines(self._reader.rows(block), self._where.as_of)

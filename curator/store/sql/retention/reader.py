@@ -5,22 +5,32 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
 
 from curator.model.event import Event
 from curator.store.archive import files
 from curator.store.archive.blocks import copy_row
 from curator.store.archive.segments import unpack
+from curator.store.errors import ArchiveError
 from curator.store.sql.engine import SqlDatabase
 from curator.store.sql.logs.conditions import IS_CONTINUATION, in_partition, is_past
 from curator.store.sql.logs.event_rows import read_events
+from curator.store.sql.logs.text_index import index_archived, index_pending
 from curator.store.sql.names import NONE
 from curator.store.sql.retention.archive_index import read_segments
 from curator.store.sql.retention.archive_reader import find_blocks, holds
 from curator.store.sql.retention.tallies import read_tallies
-from curator.store.sql.schema import block_counts, blocks, events
+from curator.store.sql.schema import block_counts, blocks, events, text_blocks
 from curator.store.sql.session import Session
-from curator.store.upkeep import Head, Partition, PartitionTally, RetentionReader, Segment, Space
+from curator.store.upkeep import (
+    Head,
+    IndexProgress,
+    Partition,
+    PartitionTally,
+    RetentionReader,
+    Segment,
+    Space,
+)
 
 _PAGE = 2000
 
@@ -85,6 +95,37 @@ class SqlUpkeep(RetentionReader):
         data = files.read(found[0].url) if found else b""
         frames = (block.check(data[block.start : block.start + block.size]) for block in found)
         return [row for frame in frames for row in unpack(frame, id)]
+
+    def index_progress(self) -> IndexProgress:
+        totals = select(func.count(), func.sum(text_blocks.c.is_pending))
+        with self._database.scanning() as session:
+            count, pending = session.execute(totals).one()
+        return IndexProgress(count, int(pending or 0))
+
+    def index_more(self) -> None:
+        with self._database.writing() as session:
+            if index_pending(session):
+                return
+        pending = select(-text_blocks.c.block).where(text_blocks.c.is_pending == 1)
+        with self._database.scanning() as session:
+            waiting = find_blocks(session, blocks.c.id.in_(pending))
+        # A segment that cannot be read holds up no other.
+        failures: dict[int, ArchiveError] = {}
+        for block in (each for each in reversed(waiting) if each.segment not in failures):
+            try:
+                rows = self._database.blocks.rows(block)
+            except ArchiveError as error:
+                failures[block.segment] = error
+                continue
+            with self._database.writing() as session:
+                # `forget` may have replaced the segment since it was read.
+                if find_blocks(session, blocks.c.id == block.id):
+                    index_archived(session, block.id, rows)
+            return
+        with self._database.reading() as session:
+            for segment, failure in failures.items():
+                if find_blocks(session, blocks.c.segment == segment):
+                    raise failure
 
     def space(self) -> Space:
         with self._database.scanning() as session:

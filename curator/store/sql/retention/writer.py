@@ -12,6 +12,7 @@ from curator.store.archive.segments import Frame
 from curator.store.sql.logs.conditions import IS_CONTINUATION, in_partition
 from curator.store.sql.logs.links import remove_links
 from curator.store.sql.logs.producers import remove_producers, restore_producers
+from curator.store.sql.logs.text_index import index_changed
 from curator.store.sql.names import NONE, keys_of, names_of, release
 from curator.store.sql.retention import archive_index
 from curator.store.sql.retention.tallies import updating_tallies
@@ -34,7 +35,12 @@ class SqlUpkeepTransaction(UpkeepTransaction):
         if not ids:
             return set()
         later = self._sizes(events.c.continues, ids, IS_CONTINUATION)
-        return self._delete([*self._sizes(events.c.id, ids), *later])
+        # A continuation line is indexed with its event, which may be in another block.
+        is_one = self._session.dialect.among(events.c.id, "ids", ids)
+        continued = self._session.scalars(select(events.c.continues).where(is_one)).all()
+        removed = self._delete([*self._sizes(events.c.id, ids), *later])
+        index_changed(self._session, [*removed, *filter(None, continued)])
+        return removed
 
     def _sizes(self, column: Any, ids: Collection[int], *conditions: Any) -> list[Any]:
         is_one = self._session.dialect.among(column, "ids", ids)

@@ -144,6 +144,24 @@ archived_lines = table(
     has_row_id=True,
 )
 
+# The blocks of the index of text and fields. A pending one has no filter yet, and spans all time.
+text_blocks = table(
+    "text_blocks",
+    required("block"),
+    required("is_pending", sa.SmallInteger),
+    required("first_time"),
+    required("last_time"),
+    # Whether the block has provenance that its filter leaves out.
+    required("has_provenance", sa.SmallInteger),
+    key=("block",),
+    has_row_id=True,
+)
+
+# The parts of the blocks' filters. The key holds the part's number, and then the block's.
+text_filters = table(
+    "text_filters", required("key"), required("bits", Bytes), key=("key",), has_row_id=True
+)
+
 # Which provenance lines named which ids.
 statements = table("statements", required("name"), required("event"), key=("name", "event"))
 
