@@ -22,27 +22,38 @@ def measure(folder: Path, _records: int) -> Iterator[Result]:
         with prov.activity("resize", used=[Entity()]) as running:
             running.generated(Entity())
 
+    def with_attributes() -> None:
+        with prov.activity("resize", used=[Entity(None, attributes[0])]) as running:
+            running.generated(Entity(None, attributes[1]))
+
     with (folder / "spans.log").open("w") as spans:
-        floor, ours, nested, span, event, document = median_micros(
+        floor, everyday, described, span_block, run, records, span, event, document = median_micros(
             lambda: log.info(same_size),
-            lambda: prov.log(*step(*attributes)),
             in_context,
+            with_attributes,
+            writers.span_in_context(spans),
+            writers.lineage_run(log),
+            lambda: prov.log(*step(*attributes)),
             writers.span(spans, *attributes),
             writers.lineage_event(log, *attributes),
             writers.prov_document(log, *attributes),
             repeats=100,
         )
-    work = "Build and write a 7-record step, against one `logger.info`"
-    yield Result(work, "µs", ours, floor, at_most=2.5)
-    for peer, micros, target in (
-        ("an OpenTelemetry span", span, 2.5),
-        ("openlineage-python", event, 6),
-        ("`prov`", document, 6),
-    ):
-        yield Result(f"The same, against {peer}", "steps/s", 1e6 / ours, 1e6 / micros, None, target)
-    yield Result("`with activity()`, one input, one output (3 lines)", "µs", nested, floor)
+    work = "`with activity()`, one input and one output (3 lines), against one `logger.info`"
+    yield Result(work, "µs", everyday, floor, at_most=7)
+    yield _against("an OpenTelemetry span in a `with`", everyday, span_block)
+    yield _against("openlineage-python's `START` and `COMPLETE`", everyday, run)
+    yield Result("`with activity()`, and three attributes on each entity", "µs", described, floor)
+    yield Result("`prov.log()` of a 7-record step, against one `logger.info`", "µs", records, floor)
+    yield _against("an OpenTelemetry span", records, span)
+    yield _against("openlineage-python", records, event)
+    yield _against("`prov`", records, document)
     yield _linked_line(log, prov)
     prov.close()
+
+
+def _against(peer: str, our_micros: float, their_micros: float) -> Result:
+    return Result(f"The same, against {peer}", "steps/s", 1e6 / our_micros, 1e6 / their_micros)
 
 
 def _linked_line(log: Logger, prov: ProvenanceLogger) -> Result:

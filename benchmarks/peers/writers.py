@@ -14,16 +14,32 @@ from openlineage.client.transport.console import ConsoleConfig, ConsoleTransport
 from openlineage.client.uuid import generate_new_uuid
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SimpleSpanProcessor
+from opentelemetry.trace import Tracer
 from prov.model import ProvDocument
 
 Attributes = dict[str, object]
 
 
-def span(file: TextIO, source: Attributes, output: Attributes) -> Callable[[], None]:
+def _tracer(file: TextIO) -> Tracer:
     provider = TracerProvider()
     exporter = ConsoleSpanExporter(out=file, formatter=lambda made: made.to_json(None) + "\n")
     provider.add_span_processor(SimpleSpanProcessor(exporter))
-    tracer = provider.get_tracer("resizer")
+    return provider.get_tracer("resizer")
+
+
+def span_in_context(file: TextIO) -> Callable[[], None]:
+    """Return a writer of a span that names one input as it starts, and one output inside."""
+    tracer = _tracer(file)
+
+    def write() -> None:
+        with tracer.start_as_current_span("resize", attributes={"input": str(uuid.uuid4())}) as run:
+            run.set_attribute("output", str(uuid.uuid4()))
+
+    return write
+
+
+def span(file: TextIO, source: Attributes, output: Attributes) -> Callable[[], None]:
+    tracer = _tracer(file)
     named = {f"source.{name}": value for name, value in source.items()}
     named |= {f"output.{name}": value for name, value in output.items()}
 
@@ -35,14 +51,34 @@ def span(file: TextIO, source: Attributes, output: Attributes) -> Callable[[], N
     return write
 
 
+def _lineage_client(log: logging.Logger) -> OpenLineageClient:
+    console = logging.getLogger("openlineage.client.transport.console")
+    console.setLevel(logging.INFO)
+    console.handlers = log.handlers
+    return OpenLineageClient(transport=ConsoleTransport(ConsoleConfig()))
+
+
+def lineage_run(log: logging.Logger) -> Callable[[], None]:
+    """Return a writer of a run's START, with one input, and its COMPLETE, with one output."""
+    client, job = _lineage_client(log), Job("resizer", "resize")
+
+    def emit(state: RunState, run: Run, **datasets: list) -> None:
+        time = datetime.now(UTC).isoformat()
+        client.emit(RunEvent(eventType=state, eventTime=time, run=run, job=job, **datasets))
+
+    def write() -> None:
+        run = Run(str(generate_new_uuid()))
+        emit(RunState.START, run, inputs=[InputDataset("file", str(uuid.uuid4()))])
+        emit(RunState.COMPLETE, run, outputs=[OutputDataset("file", str(uuid.uuid4()))])
+
+    return write
+
+
 def lineage_event(
     log: logging.Logger, source: Attributes, output: Attributes
 ) -> Callable[[], None]:
     """Return a writer of one COMPLETE event, although OpenLineage's docs also ask for a START."""
-    console = logging.getLogger("openlineage.client.transport.console")
-    console.setLevel(logging.INFO)
-    console.handlers = log.handlers
-    client = OpenLineageClient(transport=ConsoleTransport(ConsoleConfig()))
+    client = _lineage_client(log)
 
     def owned(file: Attributes) -> dict[str, object]:
         return {"ownership": ownership.OwnershipDatasetFacet([ownership.Owner(file["owner"])])}

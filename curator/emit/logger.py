@@ -18,6 +18,7 @@ from curator.emit.safe_records import safe_note, with_short_values, without_cred
 from curator.emit.serializer import ProvJsonSerializer, Serializer
 from curator.emit.steps.entities import Entities, listed
 from curator.emit.steps.step import ServiceContext, Step
+from curator.emit.steps.usual_lines import UsualLines
 from curator.model.line import escaped_size, format_words
 from curator.model.prov.edges import Edge, Record
 from curator.model.prov.values import Value, to_attributes, value_json, value_text
@@ -64,6 +65,10 @@ class ProvenanceLogger:
         self._service = ServiceContext(service, host, self.log, self._log_words)
         if runtime and not os.environ.get(WATCH_VARIABLE):
             self._service.runtime = ProcessRuntime(service, self.log).attributes
+        # These options must see every record, and so must a subclass's own `log`.
+        is_plain = type(self._serializer) is ProvJsonSerializer and not redact
+        if is_plain and isinstance(service, str) and type(self).log is ProvenanceLogger.log:
+            self._service.usual_lines = UsualLines(service, host, self._write_whole)
         self._identity = Identity(service, host, heartbeat, key)
         self._writer = self._new_writer()
 
@@ -115,6 +120,17 @@ class ProvenanceLogger:
             self._current_writer().write(None, format_words(words))
         except Exception as error:
             warn_of("progress was not logged", error)
+
+    def _write_whole(self, document: str) -> bool:
+        """Write a document that holds no credentials. Return False if one line cannot hold it."""
+        try:
+            writer = self._current_writer()
+            if len(document) * 2 > writer.room and escaped_size(document) > writer.room:
+                return False
+            writer.write(document)
+        except Exception as error:
+            warn_of("provenance was not logged", error)
+        return True
 
     def _current_writer(self) -> LineWriter:
         """Return the line writer, replacing it after a fork or after `close`."""

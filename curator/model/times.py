@@ -3,6 +3,7 @@
 import re
 import time
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 SECOND = 1_000_000
 HOUR = 3600 * SECOND
@@ -39,7 +40,14 @@ def to_datetime(micros: int) -> datetime:
 
 
 def to_iso(micros: int) -> str:
-    return to_datetime(micros).isoformat(timespec="microseconds")[:-6] + "Z"
+    second, fraction = divmod(micros, SECOND)
+    return f"{_iso_second(second)}.{fraction:06}Z"
+
+
+@lru_cache(maxsize=16)
+def _iso_second(second: int) -> str:
+    """Format a whole second. The logger asks for the same one many times over."""
+    return to_datetime(second * SECOND).isoformat()[:-6]
 
 
 def from_iso(text: object) -> int | None:

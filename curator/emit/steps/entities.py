@@ -7,7 +7,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from types import GeneratorType
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TypeAlias, cast
 
 from curator.emit.faults import warn, warn_of
 from curator.model.prov.vertices import Entity, Vertex
@@ -27,11 +27,16 @@ def listed(arguments: tuple[object, ...]) -> list[object]:
     found: list[object] = []
     try:
         for at in range(len(arguments)):
-            is_kept = _references(arguments, at) > _UNKEPT
-            found += _items(arguments[at], is_kept)
+            if isinstance(arguments[at], Vertex):
+                found.append(arguments[at])
+            elif type(arguments[at]) in (list, tuple):
+                found += cast("list[object]", arguments[at])
+            else:
+                is_kept = _references(arguments, at) > _UNKEPT
+                found += _items(arguments[at], is_kept)
     except Exception as error:
         warn_of("entities were not logged", error)
-    return [each for each in found if each is not None]
+    return found and [each for each in found if each is not None]
 
 
 def entities_of(named: Iterable[object]) -> list[Vertex]:
@@ -54,7 +59,7 @@ _UNKEPT = _references((object(),), 0)
 
 
 def _items(given: object, is_kept: bool) -> Iterable[object]:
-    if isinstance(given, Vertex | str | bytes) or not isinstance(given, Iterable):
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         return (given,)
     if _is_file(given) or isinstance(given, os.PathLike):
         return (given,)

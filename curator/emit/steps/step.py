@@ -18,6 +18,7 @@ from curator.emit.steps.nested_records import PARENT_VARIABLE, Nest
 from curator.emit.steps.observers import Observer, unlogged
 from curator.emit.steps.outputs import OutputFiles
 from curator.emit.steps.spans import current_span
+from curator.emit.steps.usual_lines import UsualLines
 from curator.emit.tracebacks import traceback_records
 from curator.model.ids import new_id
 from curator.model.notations.names import decode_name, encode_name
@@ -31,7 +32,7 @@ from curator.model.prov.relations import (
     WasInformedBy,
 )
 from curator.model.prov.vertices import Activity, Vertex, service_agent
-from curator.model.text.credentials import masked
+from curator.model.text.credentials import masked, may_hold_credentials
 from curator.model.text.marker_escapes import defused
 from curator.model.times import SECOND, now, to_iso
 
@@ -54,6 +55,8 @@ class ServiceContext:
     ) -> None:
         self.name = name
         self.log, self.log_words = log, log_words
+        # The quick way to write the commonest lines, where the logger's options allow it.
+        self.usual_lines: UsualLines | None = None
         self.attributes = {term.SERVICE: name, term.HOST: host}
         # Returns the attribute that names the code, packages and environment of this process.
         self.runtime: Callable[[], Mapping[str, object]] = dict
@@ -79,6 +82,8 @@ class Step:
         self.name = str(name)
         self._service = service
         self._log = service.log if service else _no_logger
+        is_plain_id = not id or (self.id and not may_hold_credentials(self.id))
+        self._usual = service.usual_lines if service and is_plain_id else None
         self._inputs = used
         self._files = OutputFiles()
         self._observers: dict[type, Observer] = {}
@@ -108,14 +113,17 @@ class Step:
         self._outer = current_activity()
         self._token = current.set(self)
         try:
-            self._log(*self._entry(runtime))
+            self._log_entry(runtime)
         except Exception as error:
             warn_of(f"the start of {self.name!r} was not logged", error)
         return self
 
     def used(self, *entities: Entities) -> None:
         """Record inputs: entities, their ids, or paths and open files."""
-        self._log(*self._usage(entities_of(listed(entities)), to_iso(now())))
+        inputs, time = entities_of(listed(entities)), to_iso(now())
+        new = self._note_use(inputs)
+        if not (new == inputs and self._usual and self._usual.entities("used", self.id, time, new)):
+            self._log(*self._use_records(inputs, new, time))
 
     def generated(self, *entities: Entities, derived_from: Entities = ()) -> None:
         """Record outputs, and which inputs in particular they were made from."""
@@ -151,7 +159,10 @@ class Step:
             # This has a line of its own, so that the exit still fits in one.
             if records := traceback_records(failure, self.id):
                 self._log(*records)
-        self._log(exit_of(self.id, failure), *self._nest.finish())
+        links = self._nest.finish()
+        usual = self._usual if failure is None and not links else None
+        if not (usual and usual.exit(self.id, to_iso(now()))):
+            self._log(exit_of(self.id, failure), *links)
 
     def __enter__(self) -> Self:
         return self.start()
@@ -190,38 +201,44 @@ class Step:
         self._log(*self._generation([message]), *records)
 
     def _derive(self, outputs: list[Vertex], sources: Sequence[Vertex]) -> None:
-        derivations = (WasDerivedFrom(output, source) for output in outputs for source in sources)
-        self._log(*self._generation(outputs), *sources, *derivations)
+        time, links = to_iso(now()), self._nest.generate([output.id for output in outputs])
+        usual = None if sources or links else self._usual
+        if usual and usual.entities("wasGeneratedBy", self.id, time, outputs):
+            return
+        derivations = [WasDerivedFrom(output, source) for output in outputs for source in sources]
+        self._log(*self._generation_records(outputs, time), *links, *sources, *derivations)
 
     def _write_progress(self) -> None:
         words, self._pending_progress, self._progress_at = self._pending_progress, None, now()
         if words and self._service:
             self._service.log_words(words)
 
-    def _entry(self, runtime: Mapping[str, object]) -> list[Record]:
-        """Return the records of the step's entry line."""
-        attributes: dict[str, object] = {
-            term.LABEL: self.name,
-            term.START_TIME: to_iso(self._started),
-            **runtime,
-        }
-        records: list[Record] = []
-        if self._service:
-            attributes |= self._service.attributes
-            records += [self._service.agent, WasAssociatedWith(self.id, self._service.agent)]
+    def _log_entry(self, runtime: Mapping[str, object]) -> None:
+        attributes: dict[str, object] = {}
+        links: list[Record] = []
         if nest := self._nest_of_parent():
             attributes[term.PARENT] = nest.id
-            records += self._nest.begin(nest)
+            links += self._nest.begin(nest)
         # If the enclosing step began in the same span, the span already leads here through it.
         self._span = current_span()
         if self._span and self._span != (self._outer and self._outer._span):
             attributes.setdefault(term.PARENT, self._span if self._parent is ... else None)
-            records.append(WasInformedBy(self._span, self.id))
+            links.append(WasInformedBy(self._span, self.id))
         for source in attribute_sources:
             attributes.update(source())
-        attributes.update(self._attributes or {})
-        records += self._usage(entities_of(self._inputs))
-        return [Activity(self.id, attributes=attributes), *records]
+        if self._attributes:
+            attributes.update(self._attributes)
+        inputs, time = entities_of(self._inputs), to_iso(self._started)
+        new = self._note_use(inputs)
+        usual, digest = None if links or new != inputs else self._usual, runtime.get(term.RUNTIME)
+        if usual and usual.entry(self.id, self.name, time, digest, attributes, inputs):
+            return
+        given: dict[str, object] = {term.LABEL: self.name, term.START_TIME: time, **runtime}
+        if service := self._service:
+            given |= service.attributes
+            links[:0] = service.agent, WasAssociatedWith(self.id, service.agent)
+        activity = Activity(self.id, attributes=given | attributes)
+        self._log(activity, *links, *self._use_records(inputs, new, None))
 
     def _nest_of_parent(self) -> Nest | None:
         if parent := (self._outer if self._parent is ... else self._parent):
@@ -231,17 +248,26 @@ class Step:
         return None
 
     def _generation(self, outputs: list[Vertex]) -> list[Record]:
-        time = to_iso(now())
-        return [
-            *outputs,
-            *(WasGeneratedBy(output, self.id, time) for output in outputs),
-            *self._nest.generate([output.id for output in outputs]),
-        ]
+        """Note these outputs, and return their records."""
+        records = self._generation_records(outputs, to_iso(now()))
+        return records + self._nest.generate([output.id for output in outputs])
 
-    def _usage(self, inputs: list[Vertex], time: str | None = None) -> list[Record]:
-        """Return the records for using these inputs. No `time` means at the step's start."""
+    def _generation_records(self, outputs: list[Vertex], time: str) -> list[Record]:
+        return [*outputs, *(WasGeneratedBy(output, self.id, time) for output in outputs)]
+
+    def _usage(self, inputs: list[Vertex], time: str) -> list[Record]:
+        """Note these inputs, and return their records."""
+        return self._use_records(inputs, self._note_use(inputs), time)
+
+    def _note_use(self, inputs: list[Vertex]) -> Sequence[Vertex]:
+        """Note these inputs, and return those whose use is not yet logged."""
         self._nest.use([entity.id for entity in inputs])
-        new = unlogged(self, inputs)
+        return unlogged(self, inputs)
+
+    def _use_records(
+        self, inputs: list[Vertex], new: Sequence[Vertex], time: str | None
+    ) -> list[Record]:
+        """Return the inputs, and an edge for each new one. No `time` means at the step's start."""
         return [*inputs, *(Used(self.id, entity, time) for entity in new)]
 
     def _leave_context(self) -> None:
