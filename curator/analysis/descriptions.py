@@ -7,7 +7,7 @@ from operator import eq
 
 from curator.formats.openlineage.terms import is_append
 from curator.model.event import TRACEBACK, Event
-from curator.model.id_vertices import FROM_IDS, SERVICE_AGENT, is_id_step, kind_and_value
+from curator.model.id_vertices import FROM_IDS, SERVICE_AGENT, kind_and_value
 from curator.model.notations.names import Prefixes
 from curator.model.prov import vocabulary as term
 from curator.model.prov.edges import Edge
@@ -16,6 +16,7 @@ from curator.model.prov.values import QUALIFIED_NAME, Literal, Value, value_text
 from curator.model.prov.vertices import Vertex
 from curator.model.span_ids import is_span_activity
 from curator.model.times import SECOND, to_datetime
+from curator.store.run_index import is_unfinished
 from curator.store.search_terms import last_part, without_version
 
 # Relation -> how it reads from the effect, and from the cause.
@@ -108,9 +109,7 @@ def _is_uuid(text: str) -> bool:
 
 
 def status_of(vertex: Vertex) -> str:
-    # Only Curator's logger promises an exit, and it always names the service.
-    is_open = vertex.text(term.SERVICE) and "activity" in vertex.kinds and not is_id_step(vertex.id)
-    return vertex.status or ("unfinished" if is_open else "")
+    return vertex.status or ("unfinished" if is_unfinished(vertex) else "")
 
 
 def failure_of(vertex: Vertex) -> str:

@@ -2,7 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple, TypeVar
@@ -10,13 +10,17 @@ from typing import NamedTuple, TypeVar
 from curator.model.prov.edges import Edge, Record
 from curator.model.prov.graph import Graph
 from curator.model.prov.traversal import Traversable
+from curator.model.prov.values import has_values, to_attributes
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import LABEL, RELATIONS_TO_AGENTS, SERVICE
 from curator.store.packed import PackedGraph, Packer
-from curator.store.run_index import run_place
-from curator.store.search_terms import has_in_name, stated_title
+from curator.store.run_index import is_unfinished, run_place
+from curator.store.search_terms import FILE_NAME, has_in_name, stated_title
 
 T = TypeVar("T")
+# An attribute's name and one of its values. `FILE_NAME` stands for what `find_files` looks up.
+Term = tuple[str, str]
+_GROWTH = 16
 
 
 def spread(items: Sequence[T], size: int) -> list[T]:
@@ -68,6 +72,14 @@ class Sizes(NamedTuple):
 
     near: int
     far: int
+
+
+class Batch(NamedTuple):
+    """Some results of a search that works outwards in time. Each vertex is in only one batch."""
+
+    vertices: list[Vertex]
+    # No later batch has a vertex with a time nearer than this. The last batch has None.
+    horizon: int | None
 
 
 class Store(ABC):
@@ -156,6 +168,77 @@ class Query(Traversable):
     def find_any(self, name: str, texts: Collection[str]) -> list[Vertex]:
         """Return the vertices that have any of these values for one attribute."""
         return list({v.id: v for text in texts for v in self.find({name: text})}.values())
+
+    def find_listed(self, terms: Collection[Term]) -> list[Vertex]:
+        """Return the vertices that have any of these terms."""
+        found = (
+            self.find_files(text) if name == FILE_NAME else self.find({name: text})
+            for name, text in terms
+        )
+        return list({vertex.id: vertex for own in found for vertex in own}.values())
+
+    def count_listed(self, terms: Collection[Term], most: int) -> int:
+        """Return how many vertices have any of these terms, up to `most`."""
+        return min(len(self.find_listed(terms)), most)
+
+    def nearest_made(
+        self, terms: Collection[Term], time: int, earlier: bool, size: int
+    ) -> Iterator[Batch]:
+        """Yield the vertices that have any of these terms, those made nearest to `time` first.
+
+        A vertex is made at each of its generations, or else when it began or was first seen. Only
+        the times on one side of `time` count, and a store may leave out a vertex that has none.
+        `size` is how many the caller expects to need.
+        """
+        yield Batch(self.find_listed(terms), None)
+
+    def last_active(
+        self, any_of: Collection[Term], all_of: Collection[Term], since: int, until: int, size: int
+    ) -> Iterator[Batch]:
+        """Yield the activities that have these terms, the last seen first. Either may be empty.
+
+        A store may leave out those that were last seen and had ended before `since`, and those that
+        were first seen and began after `until`. `size` is how many the caller expects to need.
+        """
+        if any_of or all_of:
+            found = self.find_listed(any_of) if any_of else self.find(dict(all_of))
+            own = to_attributes(dict(all_of))
+            runs = (v for v in found if "activity" in v.kinds and has_values(v.attributes, own))
+            yield Batch(list(runs), None)
+            return
+        seen, size = set[str](), min(2 * size + 1, sys.maxsize)
+        while len(recent := self.recent_activities(size)) == size:
+            yield Batch([run for run in recent if run.id not in seen], recent[-1].last_seen or 0)
+            seen.update(run.id for run in recent)
+            size *= _GROWTH
+        yield Batch([run for run in recent if run.id not in seen], None)
+
+    def first_seen_between(
+        self, since: int, until: int, any_of: Collection[Term] = ()
+    ) -> list[Vertex]:
+        """Return the vertices first seen between these times that have any of the terms given."""
+        every = (vertex for _, page in self.pages() for vertex in page.vertices.values())
+        found = self.find_listed(any_of) if any_of else every
+        return list({v.id: v for v in found if since <= (v.first_seen or 0) <= until}.values())
+
+    def unfinished_activities(self) -> list[Vertex]:
+        """Return the activities whose exit is due, and has not come."""
+        return list(filter(is_unfinished, self.recent_activities(sys.maxsize)))
+
+    def arriving_between(self, id: str, since: int, until: int) -> list[Edge] | None:
+        """Return some of a hub's incoming edges, with all whose source began between these times.
+
+        Return None if that is no quicker than `edges_of`.
+        """
+        return None
+
+    def some_arriving(self, ids: Collection[str], relation: str, limit: int) -> list[Edge]:
+        """Return, for each of these vertices, up to `limit` incoming edges of this relation."""
+        by_target = defaultdict(list)
+        for edge in self.edges_of(ids, upstream=False):
+            if edge.relation == relation:
+                by_target[edge.target].append(edge)
+        return [edge for own in by_target.values() for edge in spread(own, limit)]
 
     def find_titled(self, text: str) -> list[Vertex]:
         """Return the vertices that have no label, and this text as their file name or value."""

@@ -15,10 +15,11 @@ from curator.model.notations.names import check_id
 from curator.model.prov.edges import NO_BUNDLE, Edge, Record
 from curator.model.prov.values import Attributes
 from curator.model.prov.vertices import UNDESCRIBED, Declarations, Vertex
-from curator.model.prov.vocabulary import KINDS, RELATIONS
+from curator.model.prov.vocabulary import END_TIME, KINDS, RELATIONS, START_TIME
 from curator.store.errors import damage_if
-from curator.store.run_index import run_place
+from curator.store.run_index import is_unfinished, run_place
 from curator.store.search_terms import search_terms
+from curator.store.time_index import DATING_RELATIONS, StatedTimes
 
 RELATION_NAMES = tuple(RELATIONS)
 RELATION_NUMBERS = {name: number for number, name in enumerate(RELATION_NAMES)}
@@ -62,6 +63,9 @@ class PackedGraph:
     namespaces: list[tuple[str, str]] = field(default_factory=list)
     # The rows of `run_rows`, with each activity's position.
     runs: list[tuple[int, int, int]] = field(default_factory=list)
+    # The positions of the activities that have not ended, and the times that the records state.
+    unfinished: list[int] = field(default_factory=list)
+    times: StatedTimes = field(default_factory=StatedTimes)
 
     def records(self) -> list[Record]:
         found: list[Record] = [*read_vertices(self.ids, *self.vertices)] if self.ids else []
@@ -82,6 +86,7 @@ class Packer:
         self._positions: dict[str, int] = {}
         # The edges' rows, by the columns of their SQL primary key.
         self._edges: dict[tuple[int, ...], tuple[Any, ...]] = {}
+        self._times = StatedTimes()
 
     def add(self, records: Iterable[Record], time: int | None = None) -> tuple[str, ...]:
         """Merge in records that were stated at `time`, and return the ids that they name."""
@@ -98,6 +103,8 @@ class Packer:
             row = edge_row(named[source], named[target], record)
             if (earlier := self._edges.setdefault(row[:4], row)) is not row:
                 self._edges[row[:4]] = (*row[:5], merged_detail(earlier[5], row[5]))
+            elif source and record.relation in DATING_RELATIONS:
+                self._times.add_edge(row[0], row[2], record)
         return tuple(filter(None, named))
 
     def vertices_with(self, attribute: str) -> list[Vertex]:
@@ -108,8 +115,11 @@ class Packer:
         packed.vertices = list(zip(*map(vertex_row, self._vertices), strict=True))
         packed.edges = list(zip(*self._edges.values(), strict=True))
         packed.runs = run_rows(enumerate(self._vertices))
-        listed = packed.terms
+        packed.unfinished = [at for _, _, at in packed.runs if is_unfinished(self._vertices[at])]
+        listed, packed.times = packed.terms, self._times
         for position, vertex in enumerate(self._vertices):
+            if START_TIME in vertex.attributes or END_TIME in vertex.attributes:
+                packed.times.add_vertex(position, vertex)
             for name, term in search_terms(vertex):
                 terms, positions = listed.get(name) or listed.setdefault(name, ([], []))
                 terms.append(term)

@@ -1,6 +1,6 @@
-"""What a store's index of runs holds for an activity: its step, and when it began.
+"""What a store's index of runs holds for an activity: its step, its start, and if it has ended.
 
-Stored rows are found again by these rules, so a change to either needs a migration.
+Stored rows are found again by these rules, so a change to any of them needs a migration.
 """
 
 from functools import lru_cache
@@ -24,6 +24,16 @@ def run_place(activity: Vertex) -> RunPlace:
     step = _step_hash(name, activity.text(SERVICE) or "", is_id_step(activity.id))
     starts = filter(None, map(from_iso, activity.attributes.get(START_TIME, ())))
     return RunPlace(step, max(starts, default=activity.first_seen or 0))
+
+
+def is_unfinished(vertex: Vertex) -> bool:
+    """Return whether this is an activity whose exit is due, and has not come."""
+    if status := vertex.status:
+        is_open = status == "unfinished"
+    else:
+        # Only Curator's logger promises an exit, and it always names the service.
+        is_open = bool(vertex.text(SERVICE)) and not is_id_step(vertex.id)
+    return is_open and "activity" in vertex.kinds
 
 
 @lru_cache(maxsize=4096)

@@ -9,7 +9,7 @@ from curator.model.prov.vocabulary import RELATIONS_TO_AGENTS
 from curator.store.packed import KIND_BITS, RELATION_NUMBERS
 from curator.store.sql.dialects.dialect import Dialect
 from curator.store.sql.names import NONE, WHOLE_NAME
-from curator.store.sql.schema import edges, names, terms, vertices
+from curator.store.sql.schema import edges, names, periods, terms, vertices
 
 # Direction (upstream or not) -> the near end and the far end.
 _ENDS = {True: (edges.c.source, edges.c.target), False: (edges.c.target, edges.c.source)}
@@ -42,6 +42,14 @@ ALL_VERTICES = sa.select(vertices, WHOLE_NAME).join_from(
     vertices, names, names.c.key == vertices.c.key
 )
 ALL_EDGES = sa.select(edges.c.source, edges.c.relation, edges.c.target, edges.c.id, edges.c.detail)
+SOME_ARRIVING = ALL_EDGES.where(
+    edges.c.target == _number("key"), edges.c.relation == _number("relation")
+).limit(_number("size"))
+# The sum keeps the planner from the index of targets, which would read all of a hub's edges.
+ARRIVING_FROM = ALL_EDGES.where(
+    edges.c.source.between(_number("first"), _number("last")),
+    edges.c.target + _constant(0) == _number("key"),
+)
 
 _LISTED = sa.select(terms.c.vertex).where(
     terms.c.attribute == sa.bindparam("attribute", 0), terms.c.term == sa.bindparam("term", "")
@@ -96,6 +104,16 @@ class GraphQueries:
             upstream: self._dialect.keyed(ALL_EDGES, near, "keys").where(_FOLLOWED)
             for upstream, (near, _) in _ENDS.items()
         }
+
+    @cached_property
+    def arriving(self) -> sa.Select[Any]:
+        """Select the edges of one relation, so that the index skips a hub's other edges."""
+        found = ALL_EDGES.where(edges.c.relation == _number("relation"))
+        return found.where(self._dialect.among(edges.c.target, "keys"))
+
+    @cached_property
+    def periods(self) -> sa.Select[Any]:
+        return sa.select(periods).where(self._dialect.among(periods.c.block, "keys"))
 
     @cached_property
     def neighbours(self) -> dict[bool, sa.Select[Any]]:

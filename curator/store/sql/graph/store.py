@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from heapq import nlargest
 from itertools import chain, islice
 from typing import Any
 
@@ -13,10 +14,20 @@ from curator.model.prov.graph import Graph
 from curator.model.prov.values import has_values, to_attributes, value_text
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import ALL_RELATIONS, LABEL, SERVICE, STATUS
+from curator.model.times import EARLIEST, END_OF_TIME
 from curator.store.collector import collector_paused
 from curator.store.deadlocks import retried
-from curator.store.graph_store import GraphStore, Sizes, by_step, one_of_each_label, spread, thinned
-from curator.store.packed import KIND_BITS, PackedGraph, read_edges, read_vertices
+from curator.store.graph_store import (
+    Batch,
+    GraphStore,
+    Sizes,
+    Term,
+    by_step,
+    one_of_each_label,
+    spread,
+    thinned,
+)
+from curator.store.packed import KIND_BITS, RELATION_NUMBERS, PackedGraph, read_edges, read_vertices
 from curator.store.run_index import run_place
 from curator.store.search_terms import (
     FILE_NAME,
@@ -28,25 +39,41 @@ from curator.store.search_terms import (
 )
 from curator.store.sql.counters import read_counter
 from curator.store.sql.engine import SqlDatabase
+from curator.store.sql.graph.listing import Listing, OutwardReader
 from curator.store.sql.graph.name_search import keys_by_part, keys_titled
+from curator.store.sql.graph.periods import BLOCK_SIZE, Search, find_blocks, key_ranges
 from curator.store.sql.graph.queries import (
     ALL_EDGES,
     ALL_VERTICES,
+    ARRIVING_FROM,
     FIRST_LISTED,
     LATEST_LISTED,
     LISTED_UNDER_ANY,
     RUNS_FROM,
-    is_kind,
+    SOME_ARRIVING,
     relation_mask,
 )
 from curator.store.sql.graph.runs import count_runs, latest_keys, recent_keys
-from curator.store.sql.graph.writer import remove_edges, remove_vertices, write_graph
+from curator.store.sql.graph.writer import read_sizes, remove_edges, remove_vertices, write_graph
 from curator.store.sql.names import NONE, WHOLE_NAME, keys_of, names_of
-from curator.store.sql.schema import MAX_ROWS, edges, namespaces, runs, terms, vertices
+from curator.store.sql.schema import (
+    EDGES_ROW,
+    MAX_ROWS,
+    edges,
+    graph_sizes,
+    namespaces,
+    periods,
+    runs,
+    terms,
+    unfinished,
+    vertices,
+)
 from curator.store.sql.session import Session
 
 _PAGE_KEYS = 5000
 _TERMS_AT_ONCE = 500
+# A database passes over about this many rows in the time that one takes to be read and used.
+_SKIPPED = 16
 
 
 class SqlGraphStore(GraphStore):
@@ -71,7 +98,16 @@ class SqlGraphStore(GraphStore):
 
     def clear(self) -> None:
         with self.database.writing() as session:
-            for table in (edges, terms, runs, vertices, namespaces):
+            for table in (
+                edges,
+                terms,
+                runs,
+                unfinished,
+                periods,
+                graph_sizes,
+                vertices,
+                namespaces,
+            ):
                 session.execute(delete(table))
 
     def check(self) -> list[str]:
@@ -129,16 +165,52 @@ class SqlGraphStore(GraphStore):
             return list(islice(one_of_each_label(found, text), limit))
 
     def recent_activities(self, limit: int, status: str | None = None) -> list[Vertex]:
-        found = select(vertices.c.key).where(is_kind("activity")).limit(min(limit, MAX_ROWS))
-        found = found.order_by(func.coalesce(vertices.c.last_seen, 0).desc(), vertices.c.key.desc())
-        with self.database.scanning() as session:
-            if status is not None:
-                key = keys_of(session, [STATUS]).get(STATUS, NONE)
-                found = found.where(_is_listed_under(key, status))
-            keys = session.scalars(found).all()
+        having = [] if status is None else [(STATUS, status)]
+        return _last_seen(self.last_active(having, (), EARLIEST, END_OF_TIME, limit), limit)
+
+    def count_listed(self, terms: Collection[Term], most: int) -> int:
         with self.database.reading() as session:
-            recent = self._vertices(session, keys).values()
-        return sorted(recent, key=lambda vertex: (vertex.last_seen or 0, vertex.id), reverse=True)
+            return Listing(session, terms).count(session, min(most, MAX_ROWS))
+
+    def nearest_made(
+        self, terms: Collection[Term], time: int, earlier: bool, size: int
+    ) -> Iterator[Batch]:
+        search = Search("latest", until=time) if earlier else Search("earliest", since=time)
+        return self._outwards(search, terms, (), size) if terms else iter([Batch([], None)])
+
+    def last_active(
+        self, any_of: Collection[Term], all_of: Collection[Term], since: int, until: int, size: int
+    ) -> Iterator[Batch]:
+        for found, horizon in self._outwards(Search("active", since, until), any_of, all_of, size):
+            yield Batch([vertex for vertex in found if "activity" in vertex.kinds], horizon)
+
+    def first_seen_between(
+        self, since: int, until: int, any_of: Collection[Term] = ()
+    ) -> list[Vertex]:
+        batches = self._outwards(Search("latest", since, until), any_of, (), BLOCK_SIZE)
+        found = (vertex for batch in batches for vertex in batch.vertices)
+        return [vertex for vertex in found if since <= (vertex.first_seen or 0) <= until]
+
+    def unfinished_activities(self) -> list[Vertex]:
+        with self.database.reading() as session:
+            keys = session.scalars(select(unfinished.c.vertex)).all()
+            return list(self._vertices(session, keys).values())
+
+    def arriving_between(self, id: str, since: int, until: int) -> list[Edge] | None:
+        with self.database.reading() as session:
+            blocks = [block for block, _ in find_blocks(session, Search("latest", since, until))]
+            key, size = keys_of(session, [id]).get(id, NONE), len(blocks) * BLOCK_SIZE // _SKIPPED
+            if not session.fetch(self._queries.hubs, keys=self._dialect.key_list([key]), size=size):
+                return None
+            fetch = partial(session.fetch, ARRIVING_FROM, key=key)
+            rows = [row for a, z in key_ranges(blocks) for row in fetch(first=a, last=z)]
+            return _named_edges(session, rows)
+
+    def some_arriving(self, ids: Collection[str], relation: str, limit: int) -> list[Edge]:
+        with self.database.reading() as session:
+            number, keys = RELATION_NUMBERS[relation], keys_of(session, ids).values()
+            fetch = partial(session.fetch, SOME_ARRIVING, relation=number, size=limit)
+            return _named_edges(session, [row for key in keys for row in fetch(key=key)])
 
     def samples(self, name: str, texts: Collection[str], size: int) -> dict[str, list[Vertex]]:
         with self.database.reading() as session:
@@ -179,13 +251,13 @@ class SqlGraphStore(GraphStore):
             return [count_runs(session, run_place(run).step, since, until, most) for run in runs]
 
     def activities_between(self, since: int, until: int, limit: int) -> list[Vertex]:
-        is_then = vertices.c.last_seen >= since, vertices.c.first_seen <= until
-        found = select(vertices.c.key).where(is_kind("activity"), *is_then)
-        found = found.order_by(vertices.c.last_seen.desc()).limit(min(limit, MAX_ROWS))
-        with self.database.scanning() as session:
-            keys = session.scalars(found).all()
-        with self.database.reading() as session:
-            return list(self._vertices(session, keys).values())
+        def is_then(run: Vertex) -> bool:
+            first, last = run.first_seen, run.last_seen
+            return first is not None and last is not None and first <= until and last >= since
+
+        batches = self.last_active((), (), since, until, limit)
+        then = (Batch(list(filter(is_then, found)), horizon) for found, horizon in batches)
+        return _last_seen(then, limit)[::-1]
 
     def hubs(self, ids: Collection[str], size: int) -> set[str]:
         with self.database.reading() as session:
@@ -215,14 +287,13 @@ class SqlGraphStore(GraphStore):
 
     def counts(self) -> dict[str, int]:
         with self.database.scanning() as session:
-            by_kinds = select(vertices.c.kinds, func.count()).group_by(vertices.c.kinds)
-            groups = session.execute(by_kinds).all()
-            edge_count = session.execute(select(func.count()).select_from(edges)).scalar_one()
+            sizes = read_sizes(session)
+        edge_count = sizes.pop(EDGES_ROW, 0)
         kinds = {
-            kind: sum(count for bits, count in groups if bits & bit)
+            kind: sum(count for bits, count in sizes.items() if bits & bit)
             for kind, bit in KIND_BITS.items()
         }
-        return {"vertices": sum(count for _, count in groups), "edges": edge_count, **kinds}
+        return {"vertices": sum(sizes.values()), "edges": edge_count, **kinds}
 
     def pages(self, after: str | None = None) -> Iterator[tuple[str, Graph]]:
         with self.database.scanning() as session:
@@ -300,6 +371,23 @@ class SqlGraphStore(GraphStore):
         with collector_paused():
             return dict(zip(keys, read_vertices(ids, *columns), strict=True))
 
+    def _outwards(
+        self, search: Search, any_of: Collection[Term], all_of: Collection[Term], size: int
+    ) -> Iterator[Batch]:
+        """Yield the vertices that have these terms, block by block in the order of the search."""
+        reader: OutwardReader | None = None
+        while True:
+            # No connection is held while the caller works.
+            with self.database.reading() as session:
+                reader = reader or OutwardReader(
+                    Listing(session, any_of, all_of, search.order == "active"), search, size
+                )
+                keys, horizon = reader.next_keys(session)
+                found = self._vertices(session, keys)
+            yield Batch([found[key] for key in sorted(found)], horizon)
+            if horizon is None:
+                return
+
     def _selected(self, session: Session, keys: Select[Any], size: int) -> Iterator[Vertex]:
         """Yield the vertices of these keys, in ever larger reads for as long as more are taken."""
         read = set[int]()
@@ -359,6 +447,16 @@ class SqlGraphStore(GraphStore):
     def _edges_where(self, *conditions: ColumnElement[bool]) -> list[Edge]:
         with self.database.scanning() as session:
             return _named_edges(session, session.execute(ALL_EDGES.where(*conditions)).all())
+
+
+def _last_seen(batches: Iterable[Batch], limit: int) -> list[Vertex]:
+    """Return the `limit` vertices that were seen last, newest first."""
+    found: list[Vertex] = []
+    for some, horizon in batches:
+        found = nlargest(limit, found + some, key=lambda run: (run.last_seen or 0, run.id))
+        if horizon is not None and sum((run.last_seen or 0) >= horizon for run in found) == limit:
+            break
+    return found
 
 
 def _is_listed_under(attribute: int, text: str) -> ColumnElement[bool]:

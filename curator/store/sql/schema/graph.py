@@ -48,4 +48,25 @@ runs = table(
     key=("step", "start", "vertex"),
 )
 
+# The activities that have not ended, as `is_unfinished` tells them.
+unfinished = table("unfinished", required("vertex"), key=("vertex",), has_row_id=True)
+
+# The bounds of the times in each block of vertex keys, as graph/periods.py explains.
+periods = table(
+    "periods",
+    required("block"),
+    required("earliest"),
+    required("latest"),
+    required("active"),
+    sa.Index("curator_periods_earliest", "earliest"),
+    sa.Index("curator_periods_latest", "latest"),
+    sa.Index("curator_periods_active", "active"),
+    key=("block",),
+    has_row_id=True,
+)
+
+# How many vertices have each value of `kinds`. The row `EDGES_ROW` counts the edges.
+graph_sizes = table("graph_sizes", required("kinds"), required("size"), key=("kinds",))
+EDGES_ROW = -1
+
 namespaces = table("namespaces", required("prefix"), required("iri"), key=("prefix", "iri"))

@@ -1,8 +1,0 @@
-"""Changes nothing yet."""
-
-revision = "0005"
-down_revision = "0004"
-
-
-def upgrade() -> None:
-    pass
