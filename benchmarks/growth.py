@@ -119,7 +119,7 @@ def _ingest(logs: list[Path], stores: list[list[str]]) -> None:
         for urls in stores
         for log, url in zip(logs, urls, strict=True)
     ]
-    if any([process.wait() for process in running]):
+    if {process.wait() for process in running} != {0}:
         raise RuntimeError("an ingest failed")
 
 
