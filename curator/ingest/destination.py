@@ -3,12 +3,13 @@
 from abc import abstractmethod
 from contextlib import AbstractContextManager
 from datetime import tzinfo
+from functools import cached_property
 from io import BufferedIOBase
 
 from curator.formats.logs.reading_rules import NO_RULES, ReadingRules
+from curator.ingest.files.known_receipts import KnownPositions, KnownReceipts, known_positions
 from curator.ingest.files.parser import FileParser
 from curator.ingest.files.parts import FileSink, Start
-from curator.ingest.files.positions import KnownPositions, known_positions
 from curator.ingest.ids.rule_ages import last_unread
 from curator.ingest.ids.suggestions import IdSurvey
 from curator.ingest.named_logs import NamedLogs
@@ -24,9 +25,13 @@ class Destination(AbstractContextManager["Destination"]):
     # The ids that the files' first lines hold.
     survey: IdSurvey
 
+    @cached_property
+    def receipts(self) -> KnownReceipts:
+        return KnownReceipts(self.known_positions)
+
     @abstractmethod
-    def known_positions(self, source: str, path: str | None) -> KnownPositions:
-        """Return the receipts from which a file with this first line may resume."""
+    def known_positions(self, after: dict[str, int], path: str | None) -> KnownPositions:
+        """Return each source's receipts after the serial given, for the file at this path."""
 
     @abstractmethod
     def open_file(self, start: Start) -> FileSink: ...
@@ -56,8 +61,8 @@ class StoreDestination(Destination):
         self._pipeline = Pipeline(database, keys, logs, lambda batch: self.survey.add(batch.events))
         self.counts = self._pipeline.counts
 
-    def known_positions(self, source: str, path: str | None) -> KnownPositions:
-        return known_positions(self._pipeline.database.logs, self._pipeline.redactor, source, path)
+    def known_positions(self, after: dict[str, int], path: str | None) -> KnownPositions:
+        return known_positions(self._pipeline.database.logs, self._pipeline.redactor, after, path)
 
     def open_file(self, start: Start) -> FileSink:
         return FileParser(self._pipeline, start, self.rules, self._zone)

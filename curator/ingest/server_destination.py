@@ -16,8 +16,8 @@ from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.logs.time_caveats import TimeCaveats
 from curator.formats.logs.timestamps import TimeReader
 from curator.ingest.destination import Destination
+from curator.ingest.files.known_receipts import KnownPositions
 from curator.ingest.files.parts import FilePart, FileSink, Start
-from curator.ingest.files.positions import KnownPositions
 from curator.ingest.ids.suggestions import LINES_OF_A_FILE, IdSurvey
 from curator.ingest.pipeline import Counts
 from curator.ingest.sources.upload_messages import (
@@ -48,8 +48,8 @@ class ServerDestination(Destination):
         self.rules, self._zone, self._redacts = rules, zone, redacts
         self.counts, self.survey = Counts(), IdSurvey(rules.links)
 
-    def known_positions(self, source: str, path: str | None) -> KnownPositions:
-        body = self._post(POSITIONS_ROUTE, msgspec.json.encode(PositionsQuery(source, path)), {})
+    def known_positions(self, after: dict[str, int], path: str | None) -> KnownPositions:
+        body = self._post(POSITIONS_ROUTE, msgspec.json.encode(PositionsQuery(after, path)), {})
         return msgspec.json.decode(body, type=KnownPositions)
 
     def open_file(self, start: Start) -> FileSink:

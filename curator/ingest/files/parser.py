@@ -162,6 +162,7 @@ class FileParser:
         position = Position(
             offset=part.place.offset,
             digest=part.place.digest,
+            mark=part.place.mark,
             path=self._kept_path,
             file=part.place.file,
             last_time=self._clock.last,

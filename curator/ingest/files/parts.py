@@ -38,6 +38,8 @@ class Place:
     # This is a hash of all the bytes before the offset.
     digest: str = ""
     file: FileState | None = None
+    # This is a hash of the bytes before `mark_offset`, by which the receipt is found.
+    mark: str = ""
 
 
 @dataclass(slots=True)

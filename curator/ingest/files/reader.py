@@ -41,7 +41,7 @@ class FileReader:
         start = content.start()
         self._written = start.written
         self._positions = positions = (
-            Positions(self._file, start, destination.known_positions) if content.is_file else None
+            Positions(self._file, start, destination.receipts) if content.is_file else None
         )
         self._sink = destination.open_file(start)
         # Whether the file begins with something that has been read before.

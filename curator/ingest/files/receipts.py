@@ -37,6 +37,7 @@ class Position:
 
     offset: int = 0
     digest: str = ""
+    mark: str = ""
     path: str | None = None
     chain: str = ""
     # The offset of the chain's last permanent receipt. A follower's next receipt replaces any

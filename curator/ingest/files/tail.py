@@ -71,7 +71,7 @@ class Follower(ExitStack):
     ) -> None:
         super().__init__()
         self._paths, self._warn = list(map(Path, paths)), warn
-        self.enter_context(destination)
+        self._receipts = self.enter_context(destination).receipts
         self.callback(self._close_all)
         self.report = Report(destination.counts)
         self._reader = partial(open_reader, destination, self.report)
@@ -93,6 +93,7 @@ class Follower(ExitStack):
             self._warn_throttled(failure(error.filename, error))
         self._done = {id: self._done[id] for id in self._done.keys() & found.keys()}
         self._first_seen = {id: self._first_seen.get(id, started) for id in found}
+        self._receipts.look_again()
         try:
             # Open files go first, so that a renamed log is drained before its successor is begun.
             for id in [*self._open, *(id for id in found if id not in self._open)]:

@@ -13,8 +13,8 @@ import msgspec
 
 from curator.formats.logs.reading_rules import ReadingRules
 from curator.formats.typed_times import read_zone
+from curator.ingest.files.known_receipts import KnownPositions, known_positions
 from curator.ingest.files.parser import FileParser
-from curator.ingest.files.positions import KnownPositions, known_positions
 from curator.ingest.named_logs import NamedLogs, redactor_of
 from curator.ingest.pipeline import Pipeline
 from curator.ingest.sources.upload_messages import (
@@ -30,8 +30,6 @@ from curator.store.errors import DuplicateReceipt
 Upload = TypeVar("Upload", FileUpload, DocumentUpload)
 # A sender may name a file's receipts, and no others.
 _is_files_source = re.compile(r"(?:file|pipe):[0-9a-f]{,32}").fullmatch
-# The rest of a receipt may hold the text of lines, which the write token does not let anyone read.
-_SHARED_KEYS = "offset", "digest", "path", "chain", "last_time", "rest_size", "file"
 
 
 class StoredPositions:
@@ -41,14 +39,8 @@ class StoredPositions:
         self._logs, self._redactor = logs, redactor_of(named_logs)
 
     def known(self, query: PositionsQuery) -> KnownPositions:
-        _check_sources(query.source)
-        known = known_positions(self._logs, self._redactor, query.source, query.path)
-        for at, receipt in enumerate(known.receipts):
-            data = {key: receipt.data[key] for key in _SHARED_KEYS if key in receipt.data}
-            if last_line := receipt.data.get("last_line"):
-                data["last_line"] = {"size": last_line["size"]}
-            known.receipts[at] = receipt._replace(data=data)
-        return known
+        _check_sources(*query.after)
+        return known_positions(self._logs, self._redactor, query.after, query.path)
 
 
 def commit(pipeline: Pipeline, data: bytes, rules: ReadingRules) -> UploadReply:

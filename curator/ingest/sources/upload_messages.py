@@ -13,7 +13,8 @@ UPLOAD_ROUTE = "/api/v1/upload"
 
 @dataclass
 class PositionsQuery:
-    source: str
+    # For each source, the last serial that the sender knows.
+    after: dict[str, int]
     path: str | None
 
 

@@ -47,7 +47,7 @@ class ExportReader:
         # Half of the progress is for sorting the records, and half for storing them.
         self._fill(spool, self._content.blocks(lambda size: on_read(size // 2)))
         sources = stream_of(lambda: (record.source for record in spool.records()), raw)
-        positions = Positions(sources, start, self._destination.known_positions, self._reread)
+        positions = Positions(sources, start, self._destination.receipts, self._reread)
         self._positions, offset = positions, positions.offset
         sink = self._destination.open_file(start)
         if not positions.is_stale_copy:
