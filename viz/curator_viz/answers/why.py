@@ -91,7 +91,7 @@ def _card(number: int, finding: Finding, ids: list[str], here: Address, words: D
         *traceback_block(traceback_in(finding)),
         *(parts.versioned_link(vertex, words) for vertex in finding.related[:3]),
         parts.path(finding.path, words, ids),
-        html.Div(["Compare with its run of", *compared], className="row faint")
+        html.Div(["Compare with its run of", *compared], className="row wide faint")
         if compared
         else None,
     )

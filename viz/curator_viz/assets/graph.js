@@ -7,6 +7,8 @@
   const UNSELECTED = { sel: null, of: null, scope: null, edge: null, fold: null, event: null, node: null, listed: null };
   let cy, chosen, framed;
   let route = [];
+  // Whether the user has moved the drawing since it was framed.
+  let isMoved = false;
 
   // Cytoscape stores its instance on the container. dash-cytoscape offers no other way to reach it.
   curator.listeners.push(() => {
@@ -16,6 +18,7 @@
     cy.on("tap", ({ target }) => curator.change(selection(target)));
     cy.on("mouseover", "node, edge", ({ target }) => point(target, true));
     cy.on("mouseout", "node, edge", ({ target }) => point(target, false));
+    cy.on("dragpan scrollzoom pinchzoom", () => (isMoved = true));
     new ResizeObserver(reframe).observe(cy.container());
   });
 
@@ -39,9 +42,9 @@
     // A drawing that is read again stays where the user has put it, unless it has other nodes.
     const keys = String(cy.nodes().map((node) => node.id()).sort());
     if (cy.width() && keys && keys !== framed) {
-      framed = keys;
+      [framed, isMoved] = [keys, false];
       fit();
-      const wanted = [cy.getElementById(chosen), ...["[?isStart]", '[tone="bad"]', '[tone="odd"]', "node"].map((each) => cy.$(each))];
+      const wanted = [cy.getElementById(chosen), cy.getElementById(route[0]), ...["[?isStart]", '[tone="bad"]', '[tone="odd"]', "node"].map((each) => cy.$(each))];
       const focus = wanted.find((each) => each.nonempty());
       if (cy.zoom() < READABLE_ZOOM && focus) frameAround(focus[0]);
     }
@@ -80,7 +83,10 @@
 
   // Marks the selected element, and the edges between the nodes that lead from a finding.
   curator.choose = (key, keys) => {
+    // The findings come after the drawing. The first is brought into view, unless the user is busy.
+    const isFirstRoute = keys.length > 1 && route.length === 0 && !key && !isMoved;
     [chosen, route] = [key, keys];
+    if (isFirstRoute) return reframe();
     markRow();
     cy.elements().removeClass("chosen beside route");
     const nodes = route.map((each) => cy.getElementById(each));

@@ -137,17 +137,6 @@ class DetailsPanel:
             change("Expand →", here, "button", down=[*dict.fromkeys([*here.all("down"), id])]),
             link("Start here", "button", id=id, dir="both"),
         ]
-        actions += [
-            link("Why", "button", view="why", id=id),
-            link("Impact", "button", view="impact", id=id),
-            link("Compare", "button", view="diff", bad=id),
-        ]
-        if "agent" not in vertex.kinds:
-            actions.append(link("History", "button", view="history", id=id))
-        if "activity" in vertex.kinds:
-            actions.append(
-                link("Timeline", "button", view="runs", under=vertex.text(term.PARENT) or id)
-            )
         if id not in picture.place:
             actions[:2] = [html.Span("Not in this drawing.", className="faint")]
         if id not in self._lineage.starts:
@@ -168,6 +157,7 @@ class DetailsPanel:
             self._title(html.Span(name, className="vertex")),
             html.Div(status_badge(vertex) + badges(Marks(0, 0, *marks[2:])), className="row"),
             html.P(failure_of(vertex), className="quote") if failure_of(vertex) else None,
+            html.Div(_questions(vertex), className="row questions"),
             html.Div(actions, className="row"),
             findings_list(self._findings_about(id), here, self._words),
             *traceback_block(details.traceback),
@@ -302,3 +292,17 @@ class DetailsPanel:
         if listed >= _MOST_LISTED:
             return faint(f"{text}, which `curator show --json` lists.")
         return change(text, self._here, listed=10 * listed)
+
+
+def _questions(vertex: Vertex) -> list[html.A]:
+    id, parent = vertex.id, vertex.text(term.PARENT)
+    links = [
+        link("Why", view="why", id=id),
+        link("Impact", view="impact", id=id),
+        link("Compare", view="diff", bad=id),
+    ]
+    if "agent" not in vertex.kinds:
+        links.append(link("History", view="history", id=id))
+    if "activity" in vertex.kinds:
+        links.append(link("Timeline", view="runs", under=parent or id))
+    return links
