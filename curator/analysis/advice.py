@@ -7,7 +7,7 @@ from itertools import islice
 
 from curator.analysis.descriptions import counted, short_label
 from curator.analysis.lineage.lineage import Lineage
-from curator.formats.openlineage.terms import EPHEMERAL, INTEGRATION, JOB
+from curator.formats.openlineage.terms import EPHEMERAL, INTEGRATION, JOB, REPORTED_LATE
 from curator.model.id_vertices import is_id_step
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import COMMAND, EXIT_STATUS, HOST, LOG_FILE, SERVICE, UNWATCHED
@@ -110,7 +110,8 @@ def _advice_for(step: Vertex) -> str | None:
     # `curator run` has taken whatever else a program logged.
     if COMMAND in step.attributes and EXIT_STATUS in step.attributes:
         return None
-    if is_id_step(step.id):
+    # Airflow's queries log nothing of their own. Their lines are those of their task.
+    if is_id_step(step.id) or REPORTED_LATE in step.attributes:
         return None
     if is_span_activity(step.id):
         return _SPANS

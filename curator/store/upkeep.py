@@ -70,7 +70,7 @@ class Space(NamedTuple):
 
 
 class IndexProgress(NamedTuple):
-    """How many blocks of events the index of text has, and how many of them are not yet indexed."""
+    """How many blocks of events the indexes have, and how many of them are not yet indexed."""
 
     blocks: int
     pending: int
@@ -90,10 +90,6 @@ class UpkeepTransaction(ABC):
     @abstractmethod
     def release(self, ids: Collection[str], as_of: int) -> None:
         """Erase all trace of these vertices, whose lines up to the id `as_of` have been removed."""
-
-    @abstractmethod
-    def add_totals(self) -> bool:
-        """Count some events that lack totals, as after a removal. Return whether none is left."""
 
     @abstractmethod
     def remove_producers(self, srcs: Collection[str]) -> None:
@@ -162,7 +158,7 @@ class RetentionReader(ABC):
         """Read a segment's rows afresh from its file, in its own folder or else in `folder`."""
 
     def index_progress(self) -> IndexProgress:
-        """Return how far the index of text is. A store that has none has nothing pending."""
+        """Return how far the index of text and the totals are. With neither, nothing is pending."""
         return IndexProgress(0, 0)
 
     def index_more(self) -> None:

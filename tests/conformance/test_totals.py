@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from curator.maintenance.indexing import catch_up
 from curator.model.event import LEVELS, Event, EventKind
 from curator.model.times import DAY, SECOND
 from curator.store import LogFilter
@@ -74,13 +75,6 @@ def check(logs):
     assert logs.count_unnumbered() == sum(e.is_accepted for e in every)
 
 
-def catch_up(logs):
-    is_done = False
-    while not is_done:
-        with logs.transaction() as transaction:
-            is_done = transaction.add_totals()
-
-
 @pytest.mark.slow
 def test_through_continuation_removal_rewriting_and_the_archive(db, tmp_path):
     chance, events = random.Random(3), []
@@ -94,6 +88,7 @@ def test_through_continuation_removal_rewriting_and_the_archive(db, tmp_path):
         transaction.remove([*range(1, 70), *chance.sample(range(70, 300), 5)])
         transaction.rewrite([replace(events[249], message="masked", level="DEBUG")])
     check(db.logs)
+    assert db.logs.index_progress().pending
     catch_up(db.logs)
     check(db.logs)
     assert archive(db, 500 * SECOND, tmp_path / "old").segments > 1

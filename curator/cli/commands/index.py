@@ -10,7 +10,7 @@ from curator.maintenance.indexing import catch_up
 
 
 def index(db: Db = None, graph: GraphUrl = None, as_json: Json = False) -> None:
-    """Index the events that an older release stored, so that --grep and --field are fast.
+    """Index the events that an older release stored, so that searches and counts are fast.
 
     New events are indexed as they arrive, and a server does this by itself. Searches are right
     in the meantime.

@@ -22,6 +22,7 @@ from curator.store.sql.retention.archive_reader import find_blocks, holds
 from curator.store.sql.retention.tallies import read_tallies
 from curator.store.sql.schema import block_counts, blocks, events, text_blocks
 from curator.store.sql.session import Session
+from curator.store.sql.totals.writer import add_missing, missing_ranges
 from curator.store.upkeep import (
     Head,
     IndexProgress,
@@ -33,6 +34,8 @@ from curator.store.upkeep import (
 )
 
 _PAGE = 2000
+
+_LEAVES_AT_ONCE = 4
 
 
 class SqlUpkeep(RetentionReader):
@@ -100,11 +103,12 @@ class SqlUpkeep(RetentionReader):
         totals = select(func.count(), func.sum(text_blocks.c.is_pending))
         with self._database.scanning() as session:
             count, pending = session.execute(totals).one()
-        return IndexProgress(count, int(pending or 0))
+            untotalled = sum(1 for _ in missing_ranges(session))
+        return IndexProgress(count + untotalled, int(pending or 0) + untotalled)
 
     def index_more(self) -> None:
         with self._database.writing() as session:
-            if index_pending(session):
+            if add_missing(session, _LEAVES_AT_ONCE) or index_pending(session):
                 return
         pending = select(-text_blocks.c.block).where(text_blocks.c.is_pending == 1)
         with self._database.scanning() as session:

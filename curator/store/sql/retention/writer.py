@@ -18,13 +18,12 @@ from curator.store.sql.retention import archive_index
 from curator.store.sql.retention.tallies import updating_tallies
 from curator.store.sql.schema import events, parts, statements
 from curator.store.sql.session import Session
-from curator.store.sql.totals.writer import add_missing, drop_totals
+from curator.store.sql.totals.writer import drop_totals
 from curator.store.upkeep import Partition, PartitionTally, UpkeepTransaction
 
 _REMOVED = select(
     events.c.id, events.c.log, events.c.kind, events.c.size, events.c.activity, events.c.continues
 )
-_LEAVES_AT_ONCE = 8
 
 
 class SqlUpkeepTransaction(UpkeepTransaction):
@@ -75,9 +74,6 @@ class SqlUpkeepTransaction(UpkeepTransaction):
         session.execute(delete(statements).where(is_theirs, statements.c.event <= as_of))
         remove_links(session, keys)
         release(session, keys)
-
-    def add_totals(self) -> bool:
-        return add_missing(self._session, _LEAVES_AT_ONCE)
 
     def remove_producers(self, srcs: Collection[str]) -> None:
         remove_producers(self._session, srcs)

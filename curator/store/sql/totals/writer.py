@@ -3,7 +3,7 @@
 Readers count for themselves whatever has none, so totals may be missing but are never wrong.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -27,10 +27,36 @@ def note_new_ids(session: Session, before: int, after: int) -> None:
 
 
 def add_missing(session: Session, most_leaves: int) -> bool:
-    """Total some of the full ranges that lack it, newest first. Return whether none is left."""
-    builder = _Builder(session, most_leaves)
-    builder.build(tree.top_tier(builder.last_id), [0])
-    return not builder.is_cut_short
+    """Total some of the full ranges that lack it, newest first. Return whether there were any."""
+    any_missing = False
+    for tier, number in missing_ranges(session):
+        any_missing = True
+        if tier:
+            _join(session, tier, number)
+        elif (most_leaves := most_leaves - 1) < 0:
+            break
+        else:
+            rows = read_rows(session, tree.ids_of(0, number), Bounds(), with_requests=True)
+            _write_leaf(session, 0, number, rows, _MOST_FORMS_OF_A_LEAF)
+    return any_missing
+
+
+def missing_ranges(session: Session) -> Iterator[tuple[int, int]]:
+    """Yield the tier and number of each full range of events with no totals, children first."""
+    last_id = read_counter(session, "events")
+
+    def among(tier: int, numbers: Sequence[int]) -> Iterator[tuple[int, int]]:
+        made = tree.stored(session, View.SOURCES, tier, numbers, totals.c.number).scalars().all()
+        for number in (number for number in reversed(numbers) if number not in made):
+            ids = tree.ids_of(tier, number)
+            if ids[0] > last_id or (tree.next_live_id(session, ids[0]) or ids.stop) >= ids.stop:
+                continue
+            if tier:
+                yield from among(tier - 1, tree.children_of(number))
+            if ids[-1] <= last_id:
+                yield tier, number
+
+    return among(tree.top_tier(last_id), [0])
 
 
 def drop_totals(session: Session, ids: Collection[int]) -> None:
@@ -50,44 +76,16 @@ def drop_segment_totals(session: Session, segment: int) -> None:
     _delete(session, tree.SEGMENTS, [segment])
 
 
-class _Builder:
-    def __init__(self, session: Session, most_leaves: int) -> None:
-        self._session, self._leaves_left = session, most_leaves
-        self.last_id, self.is_cut_short = read_counter(session, "events"), False
-
-    def build(self, tier: int, numbers: Sequence[int]) -> None:
-        session = self._session
-        made = tree.stored(session, View.SOURCES, tier, numbers, totals.c.number).scalars().all()
-        for number in reversed(numbers):
-            ids = tree.ids_of(tier, number)
-            if self.is_cut_short or number in made or not self._has_events(ids):
-                continue
-            if tier:
-                self.build(tier - 1, tree.children_of(number))
-            if ids[-1] > self.last_id or self.is_cut_short:
-                continue
-            if tier:
-                self._join(tier, number)
-            elif self._leaves_left:
-                self._leaves_left -= 1
-                rows = read_rows(session, ids, Bounds(), with_requests=True)
-                _write_leaf(session, 0, number, rows, _MOST_FORMS_OF_A_LEAF)
-            else:
-                self.is_cut_short = True
-
-    def _has_events(self, ids: range) -> bool:
-        return ids[0] <= self.last_id and tree.next_live_id(self._session, ids[0]) in ids
-
-    def _join(self, tier: int, number: int) -> None:
-        for view in View:
-            parts = tree.stored(self._session, view, tier - 1, tree.children_of(number)).all()
-            entries = None
-            if all(part.entries is not None for part in parts):
-                entries = merged([*chain(*(decode(part.entries) for part in parts))], view)
-            is_kept = entries is not None and (view != View.FORMS or len(entries) <= _MOST_FORMS)
-            span = min(part.first_time for part in parts), max(part.last_time for part in parts)
-            place = view, tier, number, *span, max(part.last_id for part in parts)
-            _insert(self._session, place, entries if is_kept else None)
+def _join(session: Session, tier: int, number: int) -> None:
+    for view in View:
+        parts = tree.stored(session, view, tier - 1, tree.children_of(number)).all()
+        entries = None
+        if all(part.entries is not None for part in parts):
+            entries = merged([*chain(*(decode(part.entries) for part in parts))], view)
+        is_kept = entries is not None and (view != View.FORMS or len(entries) <= _MOST_FORMS)
+        span = min(part.first_time for part in parts), max(part.last_time for part in parts)
+        place = view, tier, number, *span, max(part.last_id for part in parts)
+        _insert(session, place, entries if is_kept else None)
 
 
 def _write_leaf(session: Session, tier: int, number: int, rows: Rows, most_forms: int) -> None:
