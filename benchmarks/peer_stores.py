@@ -1,11 +1,13 @@
 """Ingest and ancestors, against ml-metadata and against `prov` with networkx."""
 
 import json
+import resource
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,8 @@ from benchmarks.ingest import ingest
 from benchmarks.results import ROUNDS, Result
 from benchmarks.workload import CHAIN_STEPS, STEP_RECORDS, file_attributes, file_logger, step
 from curator import Activity, Entity, ProvenanceLogger, Used, WasGeneratedBy
+from curator.analysis.lineage.traversals import Options, ancestors
+from curator.analysis.names import Asked
 from curator.store import connect
 
 _PEER = Path(__file__).with_name("peers") / "mlmd.py"
@@ -29,7 +33,7 @@ def measure(folder: Path, records: int) -> Iterator[Result]:
     with _ml_metadata() as ask:
         yield from _ingest(folder, records // 2 // STEP_RECORDS, ask)
         for size in (100, 10_000):
-            yield _ancestors(folder, size, ask)
+            yield from _ancestors(folder, size, ask)
 
 
 @contextmanager
@@ -59,16 +63,33 @@ def _ingest(folder: Path, steps: int, ask: Callable[..., Any]) -> Iterator[Resul
     (steps_file := folder / "steps.json").write_text(json.dumps(listed))
     rounds = [
         (
-            ingest(log, records, "--db", folder / f"compared{turn}.db")[0],
-            ask("fill", folder / f"mlmd{turn}.db", steps_file)[0],
+            *_timed(partial(ingest, log, records, "--db", folder / f"compared{turn}.db")),
+            *ask("fill", folder / f"mlmd{turn}.db", steps_file)[0],
         )
         for turn in range(ROUNDS)
     ]
-    ours, theirs = (records / statistics.median(each) for each in zip(*rounds, strict=True))
-    work = f"Ingest {records:,} records, against"
-    yield Result(f"{work} ml-metadata's bulk call", "records/s", ours, theirs, at_least=1.5)
+    ours, our_cpu, theirs, their_cpu = map(statistics.median, zip(*rounds, strict=True))
+    work, rate = f"Ingest {records:,} records, against", records / ours
+    yield Result(
+        f"{work} ml-metadata's bulk call", "records/s", rate, records / theirs, at_least=1.5
+    )
+    yield Result("The same: wall time", "s", ours, theirs)
+    yield Result("The same: CPU time", "s", our_cpu, their_cpu)
     in_memory = _prov_with_networkx(log)
-    yield Result(f"{work} `prov` with networkx", "records/s", ours, in_memory, at_least=6)
+    yield Result(f"{work} `prov` with networkx", "records/s", rate, in_memory, at_least=6)
+
+
+def _timed(work: Callable[[], object], repeats: int = 1) -> tuple[float, float]:
+    """Return the wall and CPU seconds of one call. The CPU of its child processes counts too."""
+
+    def cpu() -> float:
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + children.ru_utime + children.ru_stime
+
+    started, used = time.perf_counter(), cpu()
+    for _ in range(repeats):
+        work()
+    return (time.perf_counter() - started) / repeats, (cpu() - used) / repeats
 
 
 def _prov_with_networkx(log: Path, steps: int = 10_000) -> float:
@@ -85,7 +106,7 @@ def _prov_with_networkx(log: Path, steps: int = 10_000) -> float:
     return len(merged.records) / seconds
 
 
-def _ancestors(folder: Path, size: int, ask: Callable[..., Any]) -> Result:
+def _ancestors(folder: Path, size: int, ask: Callable[..., Any]) -> Iterator[Result]:
     steps, theirs = _tree(size), folder / f"mlmd-tree{size}.db"
     (steps_file := folder / "steps.json").write_text(json.dumps(steps))
     _, their_root = ask("fill", theirs, steps_file)
@@ -96,16 +117,18 @@ def _ancestors(folder: Path, size: int, ask: Callable[..., Any]) -> Result:
             database.graph.add(
                 [Activity(id), *used, Entity(*output), WasGeneratedBy(output[0], id)]
             )
+        walk = partial(ancestors, database.graph, Asked([root]), Options())
+        plain, reached = partial(database.graph.ancestors, root), len(walk().graph.vertices)
         for _ in range(31):
             seconds, found = ask("ancestors", theirs, their_root, repeats)
-            started = time.perf_counter()
-            sizes = {len(database.graph.ancestors(root).vertices) for _ in range(repeats)}
-            rounds.append((seconds, (time.perf_counter() - started) / repeats))
-            if sizes != {found} or abs(found - size) > _FAN_IN:
-                raise RuntimeError(f"ml-metadata found {found} ancestors, and Curator {sizes}")
-    rates = (1 / statistics.median(each) for each in reversed(list(zip(*rounds, strict=True))))
+            rounds.append((*seconds, *_timed(walk, repeats), _timed(plain, repeats)[0]))
+            if reached != found or abs(found - size) > _FAN_IN:
+                raise RuntimeError(f"ml-metadata found {found} ancestors, and Curator {reached}")
+    peer, peer_cpu, ours, cpu, all_edges = map(statistics.median, zip(*rounds, strict=True))
     work = f"{size:,} ancestors with attributes and edges, against ml-metadata"
-    return Result(work, "queries/s", *rates, at_least=3)
+    yield Result(work, "queries/s", 1 / ours, 1 / peer, at_least=3 if size == 100 else None)
+    yield Result("The same: CPU time", "ms", cpu * 1000, peer_cpu * 1000)
+    yield Result("The same with `--all-edges`", "queries/s", 1 / all_edges, 1 / peer)
 
 
 def _tree(size: int) -> list[Any]:

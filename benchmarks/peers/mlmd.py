@@ -11,6 +11,14 @@ BATCH_STEPS = 2400
 _stores = {}
 
 
+def _clocks():
+    return time.perf_counter(), time.process_time()
+
+
+def _since(started, repeats=1):
+    return [(now - then) / repeats for now, then in zip(_clocks(), started, strict=True)]
+
+
 def _open(path):
     config = pb.ConnectionConfig()
     config.sqlite.filename_uri, config.sqlite.connection_mode = path, 3
@@ -24,13 +32,13 @@ def _open(path):
 
 
 def fill(path, steps_file):
-    """Store the steps, and return the seconds taken and the artifact id of the last output.
+    """Store the steps, and return the wall and CPU seconds, and the last output's artifact id.
 
     A step is its id, its inputs and its output. Each of those files is an id and attributes.
     """
     with open(steps_file) as file:
         steps = json.load(file)
-    started = time.perf_counter()
+    started = _clocks()
     store, (file_type, step_type, agent_type) = _open(path)
     agent, known = pb.Context(type_id=agent_type, name="resizer"), {}
     for first in range(0, len(steps), BATCH_STEPS):
@@ -50,7 +58,7 @@ def fill(path, steps_file):
             executions, artifacts, [agent], events, reuse_context_if_already_exist=True
         )
         known.update(zip(places, ids, strict=True))
-    return time.perf_counter() - started, known[steps[-1][2][0]]
+    return _since(started), known[steps[-1][2][0]]
 
 
 def _artifact(type_id, name, attributes):
@@ -62,14 +70,14 @@ def _artifact(type_id, name, attributes):
 
 
 def ancestors(path, id, repeats):
-    """Return the seconds that one query takes, and how many vertices it finds."""
+    """Return the wall and CPU seconds that one query takes, and how many vertices it finds."""
     options = pb.LineageSubgraphQueryOptions(max_num_hops=100)
     options.starting_artifacts.filter_query = f"id = {id}"
     options.direction = options.UPSTREAM
-    started = time.perf_counter()
+    started = _clocks()
     for _ in range(repeats):
         found = _stores[path].get_lineage_subgraph(options, ["artifacts", "executions", "events"])
-    return (time.perf_counter() - started) / repeats, len(found.artifacts) + len(found.executions)
+    return _since(started, repeats), len(found.artifacts) + len(found.executions)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ class GraphCache:
 
     def vertex(self, id: str) -> Vertex:
         """Return the vertex at an edge's end, or an empty one if retention has removed it."""
-        return self.find(id) or Vertex(id, frozenset(), {})
+        return self._vertices.get(id) or self.find(id) or Vertex(id, frozenset(), {})
 
     def edges(self, id: str, upstream: bool) -> list[Edge]:
         if id not in self._edges[upstream]:
@@ -79,6 +79,11 @@ class GraphCache:
         """Return whether the edges of all these vertices are already cached."""
         return all(map(self._edges[upstream].__contains__, ids))
 
+    def without_edges(self, ids: Iterable[str]) -> list[str]:
+        """Return those of these vertices that no edge leaves. Their edges must be cached."""
+        edges = self._edges[True]
+        return [id for id in ids if not edges[id]]
+
     def load_vertices(self, ids: Iterable[str]) -> None:
         if missing := {id for id in ids if id not in self._vertices}:
             self._vertices.update(dict.fromkeys(missing))
@@ -101,11 +106,8 @@ class GraphCache:
         label = step.label
         return [id for id, each in self._vertices.items() if each and each.label == label]
 
-    def read_ahead(self, ids: Collection[str], upstream: bool, limit: int) -> list[str]:
-        """Read the plain traversal, which is one query where the walk would need many.
-
-        Returns the ids that it reached.
-        """
+    def read_ahead(self, ids: Collection[str], upstream: bool, limit: int) -> Graph:
+        """Read and return the plain traversal, which is one query where a walk needs many."""
         traverse = self.store.ancestors if upstream else self.store.descendants
         graph = traverse(ids, relations=self._relations, limit=limit)
         self._vertices = graph.vertices | self._vertices
@@ -114,7 +116,7 @@ class GraphCache:
         else:
             new = graph.vertices.keys() - self._edges[upstream].keys()
             self._keep_edges(new, graph.edges.values(), upstream)
-        return list(graph.vertices)
+        return graph
 
     def _keep_edges(self, ids: Iterable[str], edges: Iterable[Edge], upstream: bool) -> None:
         found: dict[str, list[Edge]] = {id: [] for id in ids}

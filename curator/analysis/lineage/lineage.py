@@ -33,16 +33,16 @@ class Lineage:
 
     def add(self, node: Node, before: Node | None, age: int) -> None:
         self.reached[node], self.ages[node] = before, age
-        if node.id not in self.nodes:
-            self.nodes[node.id] = node
-            self.vertices[node.id] = self.links.cache.vertex(node.id)
+        if (id := node.id) not in self.nodes:
+            self.nodes[id], self.vertices[id] = node, self.links.cache.vertex(id)
 
     def close(self) -> None:
         """Drop the links that lead out of the lineage."""
         self.borders |= self.folded
+        reached, onward = self.reached, self.onward
         self.onward = {
-            node: [link for link in self.onward.get(node, ()) if link.far in self.reached]
-            for node in self.reached
+            node: [link for link in links if link.far in reached] if links else []
+            for node, links in zip(reached, map(onward.get, reached), strict=True)
         }
 
     @property
@@ -57,7 +57,7 @@ class Lineage:
     @cached_property
     def columns(self) -> list[Column]:
         """Return the columns that were followed, nearest first."""
-        return list(dict.fromkeys(filter(None, (node.own_column for node in self.reached))))
+        return list(dict.fromkeys(filter(None, (n.own_column for n in self.reached if n.column))))
 
     def nodes_of(self, id: str) -> list[Node]:
         """Return a vertex's nodes. A column is also in a table that was followed as a whole."""
@@ -91,6 +91,8 @@ class Lineage:
     @cached_property
     def enclosing(self) -> dict[str, int]:
         """Return the activities that only enclose steps upstream, and when the last step ended."""
+        if not any(node.role for node in self.reached):
+            return {}
         whole = {node.id for node in self.reached if node.role is not Role.ENCLOSING}
         ends: dict[str, int] = {}
         for node, link in self.hops() if self.upstream else ():
@@ -103,7 +105,8 @@ class Lineage:
     def ends(self) -> dict[str, int]:
         """Return the time after which some steps' lines are about other work, and do not count."""
         ends = dict(self.enclosing)
-        for node in self.reached if self.upstream else ():
+        is_cut = self.upstream and any(node.time for node in self.reached)
+        for node in self.reached if is_cut else ():
             if node.role is not Role.ENCLOSING:
                 ends[node.id] = max(node.time or END_OF_TIME, ends.get(node.id, 0))
         return {id: end for id, end in ends.items() if end != END_OF_TIME}

@@ -29,12 +29,12 @@ def project(reached: Mapping[Node, Node | None], onward: Onward, upstream: bool)
     # Downstream, the walk may come back to a start: to a later generation, or to a job's end.
     jobs = {outer for _, outer in nesting}
     for node, links in onward.items():
-        for link in links if node not in hidden else ():
-            if link.edge and link.far in hidden:
+        for link in links if links and node not in hidden else ():
+            far, edge = link.far, link.edge
+            if edge and hidden and far in hidden:
                 yield from _past(node, link, hidden, onward, upstream)
-            elif link.edge:
-                is_back = link.far.id in starts and (link.far.maker or link.far.id in jobs)
-                yield from () if is_back and not upstream else [link.edge]
+            elif edge and (upstream or not (far.id in starts and (far.maker or far.id in jobs))):
+                yield edge
 
 
 def _past_enclosing(links: list[NodeLink], onward: Onward) -> Iterator[NodeLink]:
@@ -51,6 +51,8 @@ def _past_enclosing(links: list[NodeLink], onward: Onward) -> Iterator[NodeLink]
 
 def _other_generations(reached: Mapping[Node, Node | None], onward: Onward) -> set[Node]:
     """Return the generations that were reached by a different edge from the nearest one."""
+    if len({node.id for node in reached}) == len(reached):
+        return set()
     by_id = defaultdict(list)
     for node in reached:
         if node.role is Role.WHOLE:
@@ -68,6 +70,8 @@ def _other_generations(reached: Mapping[Node, Node | None], onward: Onward) -> s
 
 def _nesting_shown(starts: set[str], onward: Onward, upstream: bool) -> Iterator[tuple[str, str]]:
     """Yield (inner, outer) for the steps that no other edge joins to the rest."""
+    if all(link.edge for links in onward.values() for link in links):
+        return
     joined = starts | {link.far.id for links in onward.values() for link in links if link.edge}
     for node, links in onward.items():
         around = [link.far.id for link in links if not link.edge]

@@ -15,6 +15,7 @@ from curator.model.prov.graph import Graph
 from curator.model.prov.traversal import followed_relations
 from curator.model.prov.vocabulary import ALL_RELATIONS
 from curator.store import Query
+from curator.store.collector import collector_paused
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +48,8 @@ class Found:
     @classmethod
     def of(cls, lineage: Lineage, roots: list[str]) -> "Found":
         graph, folded = column_graph(lineage), {node.shown_id for node in lineage.folded}
-        return cls(graph, roots, (lineage.upstream,), folded, lineage.ends, column_caveats(lineage))
+        caveats = column_caveats(lineage) if lineage.columns else []
+        return cls(graph, roots, (lineage.upstream,), folded, lineage.ends, caveats)
 
 
 Traversal: TypeAlias = Callable[[Query, Asked, Options], Found]
@@ -59,6 +61,7 @@ def read_relations(given: Iterable[str]) -> frozenset[str] | None:
     return followed_relations(names) if names else None
 
 
+@collector_paused()
 def ancestors(store: Query, asked: Asked, options: Options) -> Found:
     if options.all_edges:
         return _plain(store, store.ancestors, asked, options, (True,))
@@ -66,6 +69,7 @@ def ancestors(store: Query, asked: Asked, options: Options) -> Found:
     return Found.of(walk.ancestors(links, asked.ids, asked.at, options), asked.ids)
 
 
+@collector_paused()
 def descendants(store: Query, asked: Asked, options: Options) -> Found:
     if options.all_edges:
         return _plain(store, store.descendants, asked, options, (False,))

@@ -8,8 +8,10 @@ from curator.analysis.lineage.cache import GraphCache
 from curator.analysis.lineage.history import History, Route
 from curator.analysis.lineage.lineage import Lineage
 from curator.analysis.lineage.links import Links, Node, NodeLink
+from curator.model.prov.graph import Graph
 from curator.model.prov.traversal import Relations, followed_relations
 from curator.model.prov.vertices import Vertex
+from curator.model.prov.vocabulary import PARENT
 from curator.store import Query
 
 # A walk that keeps needing the store reads ahead again, and further each time.
@@ -78,6 +80,8 @@ class _Walk:
         self._waiting = defaultdict[int, dict[Node, tuple[Route, int]]](dict)
         self._read_size, self._levels_read = _FIRST_READ_AHEAD, 0
         self._prepared: set[str] = set()
+        # The vertices that are known to come from nothing, and so need no opening.
+        self._sources: set[str] = set()
         self._widest: dict[Node, int] = {}
 
     def run(self, ids: Collection[str], nodes_of: Callable[[str], Iterable[Node]]) -> Lineage:
@@ -101,7 +105,8 @@ class _Walk:
     def _open(self, level: dict[Node, tuple[Route, int]], age: int) -> None:
         """Follow the links from one level of nodes, and queue the nodes that they reach."""
         found, bounds = self._found, self._bounds
-        self._read({node.id for node in level} - self._prepared)
+        if unprepared := {node.id for node in level} - self._prepared:
+            self._read(unprepared)
         hops_out: list[tuple[Node, NodeLink]] = []
         for node in sorted(level, key=self._narrowness):
             if age > found.ages[node]:
@@ -112,15 +117,18 @@ class _Walk:
         # Sorting makes a limit keep the same vertices on every backend.
         hops_out.sort(key=lambda hop: (hop[1].far.id, hop[1].far.role, hop[1].far.maker or ""))
         for node, link in hops_out:
-            route, hops = level[node]
-            if link.far not in found.reached:
+            far, (route, hops) = link.far, level[node]
+            if far not in found.reached:
                 is_full = bounds.limit and len(found.vertices) >= bounds.limit
                 is_deep = bounds.depth is not None and hops >= bounds.depth
-                if is_deep or (is_full and link.far.id not in found.vertices):
-                    found.truncated |= link.far.id not in found.vertices
+                if is_deep or (is_full and far.id not in found.vertices):
+                    found.truncated |= far.id not in found.vertices
                     continue
-                found.add(link.far, node, age)
-            if link.far not in found.onward:
+                found.add(far, node, age)
+                if far.id in self._sources:
+                    found.onward[far] = []
+                    continue
+            if far not in found.onward:
                 self._wait(route, node, link, hops + 1)
 
     def _onward(self, node: Node) -> list[NodeLink]:
@@ -161,9 +169,20 @@ class _Walk:
                 self._read_size = min(4 * self._read_size, _MOST_READ_AHEAD)
                 ahead = self._cache.read_ahead(ids, self._upstream, size + len(ids))
                 # Downstream, each hop also needs edges that point the other way.
-                ids = ids if self._upstream else ahead
-        self._links.prepare(ids, self._upstream)
+                ids = ids if self._upstream else list(ahead.vertices)
+                if self._upstream and not ahead.truncated:
+                    self._note_whole(ahead)
+        if unprepared := [id for id in ids if id not in self._prepared]:
+            self._links.prepare(unprepared, self._upstream)
+            self._prepared.update(unprepared)
+
+    def _note_whole(self, ahead: Graph) -> None:
+        """Note a whole traversal upstream, which has read all but the steps around its steps."""
+        ids = [id for id, vertex in ahead.vertices.items() if PARENT not in vertex.attributes]
         self._prepared.update(ids)
+        # With a bound on history, even a source may be an older version, where history begins.
+        if self._bounds.history is None and not self._bounds.detours:
+            self._sources.update(self._cache.without_edges(ids))
 
     def _is_at_edge_of_cache(self, ids: Collection[str]) -> bool:
         edges = (edge for id in ids for edge in self._cache.edges(id, self._upstream))
