@@ -69,6 +69,7 @@ def test_each_kind_of_difference(shop, monkeypatch):
     )
     run_item(shop, "noisy", at="scan", says="!gave up")
     monkeypatch.setitem(shop["shop"].prov._service.attributes, "curator:host", "spare")
+    monkeypatch.setattr(shop["shop"].prov._service, "usual_lines", None)
     run_item(shop, "moved")
     assert differences(shop, "short") == [("scan", "missing", "ran only in the good one")]
     assert differences(shop, "long") == [
