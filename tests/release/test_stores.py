@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from curator.store import connect
+from curator.store import LogFilter, connect
 from tests.databases import program
 from tests.release.stores import BACKENDS, QUESTIONS, mariadb_client
 from tests.stores import on_servers, options
@@ -65,6 +65,12 @@ def test_a_released_store(release, backend, servers, cli):
 
     assert all(promised.values())
     assert answers() == promised
+    cli("index", *store)
+    with connect(*urls) as database:
+        blocks, pending = database.logs.index_progress()
+        assert (blocks, pending) == (len(database.logs.segments()), 0)
+        old = next(event for event in database.logs.events() if event.segment)
+        assert old in database.logs.events(LogFilter(text=old.message.upper()))
     cli("archive", "--check", *store)
     cli("verify", *store)
     assert cli.json("ingest", "shop.log", *store)["events"] == 0

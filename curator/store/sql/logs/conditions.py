@@ -66,12 +66,15 @@ def conditions(where: LogFilter, session: Session) -> Iterator[ColumnElement[boo
         if all(parts):
             yield or_(false(), *(_holds(dialect, events.c.fields, part) for part in parts))
     if where.text and (part := _plain_part(where.text)):
+        has_name = exists().where(
+            names.c.key == events.c.service, _holds(dialect, WHOLE_NAME, part)
+        )
         yield or_(
             _holds(dialect, events.c.message, part),
             _holds(dialect, events.c.fields, part),
             events.c.codec.is_not(None),
             _is_continued(dialect),
-            exists().where(names.c.key == events.c.service, _holds(dialect, WHOLE_NAME, part)),
+            (events.c.service != _ZERO) & has_name,
         )
 
 
