@@ -1,18 +1,20 @@
 """Makes `TABLE#column` a name, and a column a vertex that can be looked up like any other."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, cast
 
 from curator.analysis.descriptions import short_label
 from curator.analysis.lineage.columns import Column, Columns, spelling_in, splits
 from curator.analysis.lineage.walk import links_of
 from curator.analysis.names import Resolved, UnknownName
+from curator.analysis.namesakes import Unread
 from curator.model.prov.edges import Edge
 from curator.model.prov.graph import Graph
 from curator.model.prov.relations import HadMember
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import ALL_RELATIONS, LABEL
 from curator.store import Query
+from curator.store.graph_store import Batch, Term
 
 _MOST_LISTED = 100
 
@@ -51,7 +53,10 @@ def _column_in(columns: Columns, found: Resolved, name: str) -> Resolved:
         known += [each for each in columns.read_of(table.id) if not spelling_in(known, each)]
     others = columns.among(found.others, name)
     if spelt := spelling_in(known, name):
-        return found._replace(vertex=columns.vertex(Column(table.id, spelt)), others=others)
+        # The versions that were not read may lack the column.
+        unread = Unread(0, found.unread != Unread())
+        column = columns.vertex(Column(table.id, spelt))
+        return found._replace(vertex=column, others=others, unread=unread)
     if not (known or others):
         raise UnknownName(f"No column of {short_label(table)} is known.")
     # A table that matched only by part of its id may have nothing to do with what was meant.
@@ -111,3 +116,15 @@ class _WithColumns:
                 tables = self._store.find({LABEL: column.table})
                 found = links_of(self._store).columns.among(tables, column.name)
         return found
+
+    def nearest_made(
+        self, terms: Collection[Term], time: int, earlier: bool, size: int
+    ) -> Iterator[Batch]:
+        store = self._store
+        for column in (each for name, text in terms if name == LABEL for each in splits(text)):
+            table = [(LABEL, column.table)]
+            if store.count_listed(table, 1) and not store.count_listed(terms, 1):
+                for tables, horizon in store.nearest_made(table, time, earlier, size):
+                    yield Batch(links_of(store).columns.among(tables, column.name), horizon)
+                return
+        yield from store.nearest_made(terms, time, earlier, size)

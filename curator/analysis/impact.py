@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from curator.analysis.column_names import with_columns
 from curator.analysis.descriptions import counted, is_checkpoint
@@ -12,7 +12,8 @@ from curator.analysis.lineage.column_caveats import column_caveats
 from curator.analysis.lineage.lineage import Lineage
 from curator.analysis.lineage.links import Links, Node
 from curator.analysis.lineage.walk import Bounds, ancestors, descendants, links_of
-from curator.analysis.names import Asked, Choice, times_made, versions_of
+from curator.analysis.names import Asked, Choice, versions_of
+from curator.analysis.namesakes import times_made
 from curator.analysis.reply import Reply, Row, row_time
 from curator.analysis.reply_fields import Link, Time
 from curator.analysis.runs.liveness import states_of
@@ -21,11 +22,14 @@ from curator.analysis.trust.gaps import Gap, gaps_near, incompleteness
 from curator.formats.openlineage.terms import JOB, is_append
 from curator.model.id_vertices import REQUEST, is_id_step, kind_and_value
 from curator.model.prov import vocabulary as term
+from curator.model.prov.edges import Edge
 from curator.model.prov.vertices import Vertex
 from curator.model.span_ids import is_span_activity
-from curator.store import Database
+from curator.model.times import EARLIEST, END_OF_TIME
+from curator.store import Database, Query
 
 _VERSIONS_COUNTED = 10
+_HUB = 200
 _ENDED_WELL = ("ok", "")
 
 
@@ -127,6 +131,45 @@ class Impact(Reply):
         return f"It touched {counted(self.steps, 'step')}, and reached {outputs}."
 
 
+class _Window(NamedTuple):
+    """The times between which the first steps of a walk must have begun."""
+
+    since: int | None
+    until: int | None
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        since, until = self
+        return EARLIEST if since is None else since, END_OF_TIME if until is None else until
+
+    def holds(self, step: Vertex) -> bool:
+        since, until = self.ends
+        return since <= start_of(step) <= until
+
+    def descendants(self, links: Links, ids: list[str]) -> Lineage:
+        if self == (None, None):
+            return descendants(links, ids)
+        bounds, store = Bounds(is_first=self.holds), links.cache.store
+        if uses := self._uses_of_hubs(store, ids):
+            narrow = links_of(store)
+            for id, edges in uses.items():
+                narrow.cache.narrow(id, edges)
+            lineage = descendants(narrow, ids, bounds)
+            # A walk that has come back to a hub goes on by all its uses.
+            if not any(before and node.id in uses for node, before in lineage.reached.items()):
+                return lineage
+        return descendants(links, ids, bounds)
+
+    def _uses_of_hubs(self, store: Query, ids: list[str]) -> dict[str, list[Edge]]:
+        """Return, for each input or agent with many uses, the edges from around this time."""
+        hubs = store.subgraph(store.hubs(ids, _HUB), frozenset()).vertices
+        # The walk needs all that a step has made, and all that a checkpoint has started.
+        makers = {edge.target for edge in store.some_arriving(hubs, "wasGeneratedBy", 1)}
+        shared = (id for id, hub in hubs.items() if id not in makers and not is_checkpoint(hub))
+        found = {id: store.arriving_between(id, *self.ends) for id in shared}
+        return {id: edges for id, edges in found.items() if edges is not None}
+
+
 def impact(
     database: Database, asked: Asked, since: int | None = None, until: int | None = None
 ) -> Impact:
@@ -135,21 +178,15 @@ def impact(
     With `since` or `until`, follow only the steps that used them, or that the agent ran, and that
     began between those times.
     """
-
-    def is_inside(step: Vertex) -> bool:
-        time = start_of(step)
-        return (since is None or time >= since) and (until is None or time <= until)
-
-    links = links_of(database.graph)
-    bounds = Bounds(is_first=None if since is None and until is None else is_inside)
-    lineage = descendants(links, asked.ids, bounds)
+    links, window = links_of(database.graph), _Window(since, until)
+    lineage = window.descendants(links, asked.ids)
     finals, given = _finals(lineage), lineage.subjects
     outputs, final_ids = _outputs(lineage, finals), {node.shown_id for node in finals}
     between = {node for node in _entities(lineage) if node.shown_id not in final_ids}
     states = states_of(database, lineage.steps.values())
     # A line with an id does not say whether its step read the entity or wrote it.
     about = [id for id in asked.ids if kind_and_value(id)]
-    handlers = list(filter(is_inside, ancestors(links, about).steps.values())) if about else []
+    handlers = list(filter(window.holds, ancestors(links, about).steps.values())) if about else []
     runs = [
         ReachedStep(step, step.text(term.SERVICE), states.get(step.id, ""), Time(start_of(step)))
         for step in sorted([*lineage.steps.values(), *handlers], key=lambda s: (start_of(s), s.id))
@@ -163,7 +200,7 @@ def impact(
         gaps_near(database.logs, lineage),
         link_of(view="impact", id=asked.ids),
         list(asked.choices),
-        list(_versions(links, asked, given, bounds)),
+        list(_versions(links, asked, given, window)),
         _outputs(lineage, between),
         [run for run in runs if run.status in _ENDED_WELL],
         column_caveats(lineage),
@@ -182,18 +219,20 @@ def _stops(lineage: Lineage, runs: list[ReachedStep]) -> list[Stop]:
     return [Stop(run.step, run.service, run.status, run.time, inputs(run.step)) for run in runs]
 
 
-def _versions(links: Links, asked: Asked, given: list[Vertex], bounds: Bounds) -> Iterator[Version]:
+def _versions(
+    links: Links, asked: Asked, given: list[Vertex], window: _Window
+) -> Iterator[Version]:
     store = with_columns(links.cache.store)
     named = [(choice.taken, [choice.taken, *choice.others]) for choice in asked.choices]
     if not named and len(given) == 1:
-        named = [(given[0], versions_of(store, given[0]))]
+        named = [(given[0], versions_of(store, given[0], _VERSIONS_COUNTED))]
     for taken, every in named:
         if len(every) < 2 or "activity" in taken.kinds:
             continue
-        times = {id: max(made) for id, made in times_made(store, every).items()}
+        times = {id: max(made) for id, made in times_made(store, [taken, *every]).items()}
         every = sorted(every, key=lambda vertex: times[vertex.id], reverse=True)
         for vertex in dict.fromkeys([*every[:_VERSIONS_COUNTED], taken]):
-            reached = {node.shown_id for node in _finals(descendants(links, [vertex.id], bounds))}
+            reached = {node.shown_id for node in _finals(window.descendants(links, [vertex.id]))}
             yield Version(vertex, Time(times[vertex.id]), len(reached), vertex.id == taken.id)
 
 

@@ -7,25 +7,28 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from curator.analysis.descriptions import counted
+from curator.analysis.namesakes import Namesakes, Unread, paths_of, times_made
 from curator.analysis.reply_fields import Internal
-from curator.analysis.runs.steps import generation_time, time_of
 from curator.model.datasets.identities import identity_of
 from curator.model.datasets.records import IDENTITY, NAMESPACE, SHORT_NAME
 from curator.model.errors import NotFound
 from curator.model.id_vertices import about_id, is_from_ids, kind_and_value, kind_of
-from curator.model.prov.values import value_text
 from curator.model.prov.vertices import Vertex
-from curator.model.prov.vocabulary import LABEL, PARENT, START_TIME, TYPE, UNREADABLE, VERSION
+from curator.model.prov.vocabulary import LABEL, PARENT, TYPE, UNREADABLE, VERSION
 from curator.model.span_ids import TRACE_ID, is_trace_id, trace_of
 from curator.model.text.credentials import masked
 from curator.model.text.jsontext import storable_text
-from curator.model.times import from_iso, to_iso
+from curator.model.times import to_iso
 from curator.store import Query
 from curator.store.aliases import alias_groups
-from curator.store.search_terms import last_part, stated_title, without_version
+from curator.store.graph_store import Term
+from curator.store.search_terms import FILE_NAME, file_names, last_part, stated_title
 
 _SHOWN = 5
 _OTHERS_LISTED = 100
+# This many of a name's vertices are enough for a `Choice`.
+FOR_A_CHOICE = _OTHERS_LISTED + 1
 _CANDIDATES = 2000
 
 
@@ -40,6 +43,8 @@ class Resolved(NamedTuple):
     is_by_part: bool = False
     # A trace's spans that are known only as parents. No edge leads to them from its root.
     unsent: Sequence[str] = ()
+    # The older ones that are not in `others`, if only the newest were asked for.
+    unread: Unread = Unread()
 
 
 @dataclass
@@ -51,6 +56,8 @@ class Choice:
     # The newest of the other meanings, and how many more there are.
     others: list[Vertex]
     more: int
+    # Counting stopped, so there may be more than that.
+    uncounted: bool = False
     # When each of the first few others was last made, by its id.
     offered: Internal[dict[str, int]] = field(default_factory=dict)
     # The time for which it was chosen, as the user typed it.
@@ -58,8 +65,16 @@ class Choice:
     is_by_part: Internal[bool] = False
 
     @classmethod
-    def of(cls, name: str, taken: Vertex, others: list[Vertex]) -> "Choice":
-        return cls(name, taken, others[:_OTHERS_LISTED], max(len(others) - _OTHERS_LISTED, 0))
+    def of(cls, name: str, found: Resolved) -> "Choice":
+        more = max(len(found.others) - _OTHERS_LISTED, 0) + found.unread.number
+        listed, uncounted = found.others[:_OTHERS_LISTED], found.unread.is_uncounted
+        return cls(name, found.vertex, listed, more, uncounted, is_by_part=found.is_by_part)
+
+    @property
+    def how_many(self) -> str:
+        """Return the start of a sentence about the others, such as "2 others have"."""
+        others = counted(len(self.others) + self.more, "other has", "others have")
+        return f"At least {others}" if self.uncounted else others
 
 
 class Asked(NamedTuple):
@@ -71,15 +86,18 @@ class Asked(NamedTuple):
     choices: Sequence[Choice] = ()
 
 
-def resolve(graph: Query, name: str, at: int | None = None, folder: str = "") -> Resolved:
+def resolve(
+    graph: Query, name: str, at: int | None = None, folder: str = "", size: int | None = None
+) -> Resolved:
     """Try the name as an id, a prefixed name, a label or file name, and a part of an id.
 
-    A relative path starts from `folder`, or else from the working folder.
+    A relative path starts from `folder`, or else from the working folder. With a `size`, only that
+    many of the newest vertices of a name are sure to be read.
     """
     name = storable_text(name)
     if not name:
         raise UnknownName("The name is empty.")
-    if found := resolve_whole(graph, name, at, folder):
+    if found := resolve_whole(graph, name, at, folder, size):
         return found
     if ids := graph.ids_containing(name, _SHOWN + 1):
         return _only(graph, name, ids)._replace(is_by_part=True)
@@ -96,22 +114,26 @@ def resolve(graph: Query, name: str, at: int | None = None, folder: str = "") ->
 
 
 def resolve_whole(
-    graph: Query, name: str, at: int | None = None, folder: str = ""
+    graph: Query, name: str, at: int | None = None, folder: str = "", size: int | None = None
 ) -> Resolved | None:
     """Resolve as `resolve` does, but not by part of an id, which would read every id."""
     if is_trace_id(name.lower()) and (trace := _trace(graph, name.lower())):
         return trace
     # The logger masks credentials in names, so the masked spelling is tried too.
     for spelling in dict.fromkeys((name, masked(name))):
-        if found := _as_spelt(graph, spelling, at, folder):
-            return found
-    shown = shown_as(graph, name)
-    return _current(graph, name, shown, at) if shown else None
+        namesakes = Namesakes(graph, size, at)
+        if found := _as_spelt(namesakes, spelling, folder):
+            return found._replace(unread=namesakes.unread())
+    namesakes = Namesakes(graph, size, at)
+    if shown := shown_as(namesakes, name):
+        return _current(namesakes, name, shown)._replace(unread=namesakes.unread())
+    return None
 
 
-def shown_as(graph: Query, name: str) -> list[Vertex]:
+def shown_as(namesakes: Namesakes, name: str) -> list[Vertex]:
     """Return the vertices that pages show under this name, though it is not their label."""
-    return [*graph.find_titled(name), *graph.find_any(LABEL, expansions(graph, name))]
+    labels = [(LABEL, iri) for iri in expansions(namesakes.graph, name)]
+    return [*namesakes.graph.find_titled(name), *namesakes.find(labels)]
 
 
 def named_in_part(graph: Query, text: str, limit: int) -> list[Vertex]:
@@ -124,25 +146,28 @@ def named_in_part(graph: Query, text: str, limit: int) -> list[Vertex]:
     return list(dict.fromkeys(found))[:limit]
 
 
-def _as_spelt(graph: Query, name: str, at: int | None, folder: str) -> Resolved | None:
+def _as_spelt(namesakes: Namesakes, name: str, folder: str) -> Resolved | None:
+    graph = namesakes.graph
     if vertex := graph.vertex(name):
         # A dataset, or a file that once could not be read, has its bare name as an id.
         if vertex.attributes.keys() & {UNREADABLE, NAMESPACE}:
-            return _current(graph, name, list({vertex, *graph.find({LABEL: name})}), at)
+            return _current(namesakes, name, list({vertex, *namesakes.find([(LABEL, name)])}))
         return Resolved(vertex, entities_from_ids(graph, name))
     if ids := list(graph.subgraph(expansions(graph, name), frozenset()).vertices):
         return _only(graph, name, ids)
-    every = _named(graph, name, folder)
+    every = _named(namesakes, name, folder)
     named = [vertex for vertex in every if not is_from_ids(vertex.id)]
     from_ids = [vertex for vertex in every if is_from_ids(vertex.id)]
     # A job is often called after the table that it builds.
     if all("activity" in vertex.kinds for vertex in named):
         with suppress(UnknownName) if named else nullcontext():
-            named = _datasets_called(graph, name) or named
+            if datasets := _datasets_called(graph, name):
+                named = datasets
+                namesakes.forget()
     if not named:
-        return _from_ids(graph, name, from_ids, at)
+        return _from_ids(namesakes, name, from_ids)
     # Unsigned lines must not take a name from stated provenance.
-    found = _current(graph, name, named, at)
+    found = _current(namesakes, name, named)
     return found._replace(others=[*found.others, *from_ids])
 
 
@@ -151,9 +176,9 @@ def entities_from_ids(graph: Query, value: str) -> list[Vertex]:
     return [vertex for vertex in graph.find({LABEL: value}) if kind_and_value(vertex.id)]
 
 
-def _from_ids(graph: Query, name: str, named: list[Vertex], at: int | None) -> Resolved | None:
+def _from_ids(namesakes: Namesakes, name: str, named: list[Vertex]) -> Resolved | None:
     """Resolve a value that a rule has found, or a field and its value, as in `order_id=42`."""
-    field, equals, value = name.partition("=")
+    graph, (field, equals, value) = namesakes.graph, name.partition("=")
     if equals and not named:
         if vertex := graph.vertex(about_id(kind_of(field), value)):
             return Resolved(vertex, [])
@@ -164,7 +189,7 @@ def _from_ids(graph: Query, name: str, named: list[Vertex], at: int | None) -> R
         raise UnknownName(f"{name!r} is an id in several fields. Give one of these: {choices}")
     if entity := next(iter(entities.values()), None):
         return Resolved(entity, [vertex for vertex in named if vertex is not entity])
-    return _current(graph, name, named, at) if named else None
+    return _current(namesakes, name, named) if named else None
 
 
 def expansions(graph: Query, name: str) -> list[str]:
@@ -200,23 +225,25 @@ def _ambiguous(name: str, ids: list[str]) -> UnknownName:
     return UnknownName(f"{name!r} could be any of these. Give the whole id.{listed}{more}")
 
 
-def _named(graph: Query, name: str, folder: str) -> list[Vertex]:
+def _named(namesakes: Namesakes, name: str, folder: str) -> list[Vertex]:
     """Return the vertices that have this label, file name or path."""
-    files = graph.find_files(last_part(name))
+    files, whole = [(FILE_NAME, last_part(name))], [(LABEL, name), ("filename", name)]
+    if last_part(name) == name:
+        return namesakes.find(whole + files)
     # A path that leads from here to a known file means that file, and no other of its name.
     typed = os.path.join(folder, name)
     # `curator run` knows a file by its real path, with no symbolic link in it.
     meant = {os.path.abspath(typed), os.path.realpath(typed.replace("\0", ""))}
-    if last_part(name) != name and (here := [v for v in files if meant & _paths(v)]):
-        return here
     ending = "/" + name.replace("\\", "/").removeprefix("./")
-    found = [
-        *graph.find({LABEL: name}),
-        *graph.find({"filename": name}),
-        *(v for v in files if any(f"/{p}".replace("\\", "/").endswith(ending) for p in _paths(v))),
-        *(v for v in files if name in _paths(v)),
-    ]
-    return list({vertex.id: vertex for vertex in found}.values())
+
+    def may_be_meant(path: str) -> bool:
+        return path in meant or path == name or f"/{path}".replace("\\", "/").endswith(ending)
+
+    labelled = namesakes.find([(LABEL, path) for path in sorted(meant)])
+    labelled = [vertex for vertex in labelled if last_part(name) in file_names(vertex)]
+    found = namesakes.find(files, meant.__contains__ if labelled else may_be_meant)
+    here = [vertex for vertex in (*labelled, *found) if meant & paths_of(vertex)]
+    return list(dict.fromkeys(here or [*namesakes.find(whole), *found]))
 
 
 def _datasets_called(graph: Query, name: str) -> list[Vertex]:
@@ -230,37 +257,63 @@ def _datasets_called(graph: Query, name: str) -> list[Vertex]:
     return found
 
 
-def _with_versions(graph: Query, named: list[Vertex]) -> list[Vertex]:
+def _with_versions(namesakes: Namesakes, named: list[Vertex]) -> list[Vertex]:
     """Add each dataset's versions, under all its names.
 
     The dataset itself stands for what it held before them, so it stays only if that was read.
     """
-    if not (datasets := [vertex.id for vertex in named if NAMESPACE in vertex.attributes]):
+    graph, known = namesakes.graph, named
+    if namesakes.is_cut:
+        # A dataset is older than its versions, so it may not be among those that were read.
+        known = [*named, *graph.subgraph({v.label for v in named}, frozenset()).vertices.values()]
+    if not (datasets := {vertex.id for vertex in known if NAMESPACE in vertex.attributes}):
         return named
     found = {vertex.id: vertex for vertex in named}
     for group in alias_groups(graph, datasets, IDENTITY):
-        theirs = graph.find_any(LABEL, group)
+        theirs = namesakes.find([(LABEL, id) for id in sorted(group)])
         found |= {vertex.id: vertex for vertex in theirs}
-        is_read = any(edge.relation == "used" for edge in graph.edges_of([min(group)], False))
-        for id in group - ({min(group)} if is_read or len(theirs) == len(group) else set()):
+        is_read = bool(graph.some_arriving([min(group)], "used", 1))
+        is_kept = is_read or all(vertex.id in group for vertex in theirs)
+        for id in group - ({min(group)} if is_kept else set()):
             found.pop(id, None)
     return list(found.values())
 
 
-def versions_of(graph: Query, vertex: Vertex, at: int | None = None) -> list[Vertex]:
-    """Return the versions of this one's name, newest first. With `at`, those made by then."""
+def versions_of(graph: Query, vertex: Vertex, size: int) -> list[Vertex]:
+    """Return the newest `size` versions of this one's name, newest first."""
+    return _versions(Namesakes(graph, size), vertex)[:size]
+
+
+def current_version(graph: Query, vertex: Vertex, at: int | None) -> Vertex | None:
+    """Return the newest version of this one's name, or the one that was newest `at` a time."""
+    return next(iter(_versions(Namesakes(graph, 1, at), vertex)), None)
+
+
+def labels_of(graph: Query, vertex: Vertex) -> list[Term]:
+    """Return the terms that the versions of this one's name have, under all a dataset's aliases."""
+    labels = {vertex.label}.union(*alias_groups(graph, [vertex.label], IDENTITY))
+    return [(LABEL, label) for label in sorted(labels)]
+
+
+def other_versions(graph: Query, vertex: Vertex, size: int) -> Resolved:
+    """Return the vertex with the newest `size` or more of its other versions."""
+    namesakes = Namesakes(graph, size + 1)
+    versions, unread = _versions(namesakes, vertex), namesakes.unread()
+    if unread.number and vertex not in versions:
+        unread = unread._replace(number=unread.number - 1)
+    return Resolved(vertex, [each for each in versions if each.id != vertex.id], unread=unread)
+
+
+def _versions(namesakes: Namesakes, vertex: Vertex) -> list[Vertex]:
     if vertex.attributes.keys().isdisjoint({VERSION, UNREADABLE, NAMESPACE}):
         return []
-    return _newest_first(graph, _with_versions(graph, graph.find({LABEL: vertex.label})), at)
+    named = _with_versions(namesakes, namesakes.find([(LABEL, vertex.label)]))
+    return _newest_first(namesakes.graph, named, namesakes.at)
 
 
-def _paths(vertex: Vertex) -> set[str]:
-    return {without_version(vertex.id), *map(value_text, vertex.attributes.get(LABEL, ()))}
-
-
-def _current(graph: Query, name: str, named: list[Vertex], at: int | None) -> Resolved:
-    """Choose the newest of the named vertices, or the one that was newest `at` a time."""
-    named = _with_versions(graph, named)
+def _current(namesakes: Namesakes, name: str, named: list[Vertex]) -> Resolved:
+    """Choose the newest of the named vertices, or the one that was newest at the time asked."""
+    graph, at, named = namesakes.graph, namesakes.at, _with_versions(namesakes, named)
     if not (existing := _newest_first(graph, named, at)):
         first = to_iso(min(map(min, times_made(graph, named).values())))
         raise UnknownName(f"{name!r} did not exist at that time. It first appears at {first}.")
@@ -277,25 +330,6 @@ def _newest_first(graph: Query, named: list[Vertex], at: int | None) -> list[Ver
         key=lambda vertex: (NAMESPACE not in vertex.attributes, max(made[vertex.id]), vertex.id),
         reverse=True,
     )
-
-
-def times_made(graph: Query, vertices: list[Vertex]) -> dict[str, list[int]]:
-    """Return every time at which each vertex was generated, since content can come back.
-
-    A vertex with no such time gets the time when it began or was first seen.
-    """
-    leaving = graph.edges_of([vertex.id for vertex in vertices], upstream=True)
-    generations = [edge for edge in leaving if edge.relation == "wasGeneratedBy"]
-    untimed = {edge.target for edge in generations if edge.target and time_of(edge) is None}
-    makers = graph.subgraph(untimed, frozenset()).vertices if untimed else {}
-    generated: dict[str | None, list[int]] = {}
-    for edge in generations:
-        if (time := generation_time(edge, makers.get(edge.target or ""))) is not None:
-            generated.setdefault(edge.source, []).append(time)
-    return {
-        v.id: generated.get(v.id) or [from_iso(v.text(START_TIME)) or v.first_seen or 0]
-        for v in vertices
-    }
 
 
 def suggestions(graph: Query, name: str) -> list[str]:

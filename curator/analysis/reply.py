@@ -5,7 +5,7 @@ from datetime import datetime
 from html import escape
 from typing import Any, ClassVar, TypeAlias
 
-from curator.analysis.descriptions import counted, first_line
+from curator.analysis.descriptions import first_line
 from curator.analysis.names import Choice
 from curator.analysis.reply_fields import Internal
 from curator.model.times import to_datetime
@@ -53,9 +53,8 @@ def row_time(micros: int | None) -> datetime | None:
 
 
 def choice_remark(choice: Choice) -> str:
-    others = counted(len(choice.others) + choice.more, "other has", "others have")
     remark = f"{choice.name} is taken as {choice.taken.id}."
-    return f"{remark} {others} this name." if choice.others else remark
+    return f"{remark} {choice.how_many} this name." if choice.others else remark
 
 
 def _html_row(tag: str, values: list[Any]) -> str:

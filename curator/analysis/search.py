@@ -1,6 +1,5 @@
 """Finds vertices by attributes, named the short way that people name them."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 
 from curator.analysis.descriptions import Describer, status_of
@@ -38,7 +37,7 @@ def find_vertices(
     first, *others = stated or [[]]
     found = {vertex.id: vertex for name, text in first for vertex in graph.find({name: text})}
     if _UNFINISHED in conditions:
-        among = found.values() if stated else graph.recent_activities(sys.maxsize)
+        among = found.values() if stated else graph.unfinished_activities()
         found = {vertex.id: vertex for vertex in among if status_of(vertex) == "unfinished"}
     matching = (
         vertex

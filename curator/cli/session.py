@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
-from curator.analysis.descriptions import counted
 from curator.analysis.names import Choice
 from curator.analysis.reply import Reply
 from curator.cli.options import Db, GraphUrl, Json, settings
@@ -83,10 +82,11 @@ class QuerySession:
             which = f"the one current at {choice.at}" if choice.at else "the latest"
             if any(kind_and_value(each.id) for each in (choice.taken, *choice.others)):
                 which = "taken as"
-            others = counted(len(choice.others) + choice.more, "other has", "others have")
             say(f"{name} is {which}: {id}", "dim")
             say(
-                f"{others} this name. Choose with --at TIME, or give more of the path or id:", "dim"
+                f"{choice.how_many} this name. "
+                "Choose with --at TIME, or give more of the path or id:",
+                "dim",
             )
         for other, time in choice.offered.items():
             say(f"  {display.time(time)}  {safe(other)}", "dim")

@@ -89,7 +89,7 @@ def choose(
         elif time := database.logs.states([_forgotten_key(name)]).get(_forgotten_key(name)):
             earlier[name] = time
         else:
-            vertex, others, is_by_part, _ = resolve(database.graph, name, at)
+            vertex, others, is_by_part, *_ = resolve(database.graph, name, at)
             if is_by_part:
                 raise UnknownName(f"{name!r} is only part of an id. Give the whole: {vertex.id}")
             # A request may have the same number as an order, and is another thing.

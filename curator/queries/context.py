@@ -1,5 +1,6 @@
 """What a request is answered from: the stores, the settings, and the one name resolver."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
@@ -8,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from curator.analysis.column_names import resolve_with_columns, with_columns
 from curator.analysis.names import (
+    FOR_A_CHOICE,
     Asked,
     Choice,
     Resolved,
+    other_versions,
     resolve,
     resolve_whole,
-    times_made,
-    versions_of,
 )
+from curator.analysis.namesakes import times_made
 from curator.ingest.named_logs import NamedLogs
 from curator.maintenance.policies import UpkeepSettings
 from curator.model.errors import BadRequest
@@ -74,29 +76,33 @@ class Context:
         choices = []
         for name, found in resolved.items():
             if found.others or found.is_by_part:
-                choice = Choice.of(name, found.vertex, found.others)
+                choice = Choice.of(name, found)
                 made = times_made(self.graph, found.others[:_OTHERS_OFFERED])
                 choice.offered = {id: max(times) for id, times in made.items()}
                 choice.at = getattr(self._request, at) if at else None
-                choice.is_by_part = found.is_by_part
                 choices.append(choice)
         self.choices += choices
         ids = (id for each in resolved.values() for id in (each.vertex.id, *each.unsent))
         return Asked(list(dict.fromkeys(ids)), time, [each for each in choices if each.others])
 
-    def resolve_one(self, name: str, at: int | None = None) -> Resolved:
-        """Resolve any name. One that has a # means a column only if nothing stored has it."""
-        store = self.database.graph
-        if "#" in name and not resolve_whole(store, name, at, self._request.folder or ""):
-            return resolve_with_columns(store, name, partial(self._resolve_stored, at=at))
-        return self._resolve_stored(name, at)
+    def resolve_one(
+        self, name: str, at: int | None = None, size: int | None = FOR_A_CHOICE
+    ) -> Resolved:
+        """Resolve any name. One that has a # means a column only if nothing stored has it.
 
-    def _resolve_stored(self, name: str, at: int | None) -> Resolved:
+        The newest `size` of its meanings are read, or else all.
+        """
+        store = self.database.graph
+        if "#" in name and not resolve_whole(store, name, at, self._request.folder or "", 1):
+            stored = partial(self._resolve_stored, at=at, size=size)
+            return resolve_with_columns(store, name, stored)
+        return self._resolve_stored(name, at, size)
+
+    def _resolve_stored(self, name: str, at: int | None, size: int | None) -> Resolved:
         store = self.database.graph
         if self._request.by_id and (vertex := store.vertex(name)):
-            others = [other for other in versions_of(store, vertex) if other.id != name]
-            return Resolved(vertex, others)
-        return resolve(store, name, at, self._request.folder or "")
+            return other_versions(store, vertex, size or sys.maxsize)
+        return resolve(store, name, at, self._request.folder or "", size)
 
 
 def check_log_names(database: Database, declared: NamedLogs, names: Sequence[str]) -> None:

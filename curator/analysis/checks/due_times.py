@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from curator.analysis.checks.verdicts import Fault, Pending
 from curator.analysis.descriptions import length_of_time
-from curator.analysis.names import times_made
+from curator.analysis.namesakes import times_made
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import SERVICE
 from curator.model.times import to_iso

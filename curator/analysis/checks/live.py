@@ -24,7 +24,7 @@ from curator.analysis.checks.stages import Seen, Stages
 from curator.analysis.checks.verdicts import Judge
 from curator.analysis.checks.violations import ITEMS_AT_ONCE
 from curator.analysis.lineage.walk import Bounds, ancestors_of_all, descendants, links_of
-from curator.analysis.names import times_made
+from curator.analysis.namesakes import times_made
 from curator.formats.statements import statement_of
 from curator.model.errors import CuratorError
 from curator.model.prov.vertices import Vertex

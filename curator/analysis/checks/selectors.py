@@ -40,13 +40,19 @@ class Selector:
 
     def in_store(self) -> Iterator[Vertex]:
         """Find the matches by the index if a value has no wildcard, or else by a full scan."""
-        plain = [
-            (k, v) for k, v in self._wanted.items() if k not in _NAMES and not {"*", "?"} & set(v)
-        ]
-        if plain:
-            return filter(self, find_vertices(self._store, plain[:1]))
+        if plain := self._plain():
+            return filter(self, find_vertices(self._store, [plain]))
         ids = {id for _, page in self._store.pages() for id, v in page.vertices.items() if self(v)}
         return iter(self._store.subgraph(ids, frozenset()).vertices.values())
+
+    def first_seen_between(self, since: int, until: int) -> Iterator[Vertex]:
+        terms = forms_of(self._store, *plain) if (plain := self._plain()) else []
+        return filter(self, self._store.first_seen_between(since, until, terms))
+
+    def _plain(self) -> tuple[str, str] | None:
+        """Return an attribute and a value with no wildcard, by which the index can find matches."""
+        pairs = (pair for pair in self._wanted.items() if pair[0] not in _NAMES)
+        return next(((key, text) for key, text in pairs if not {"*", "?"} & set(text)), None)
 
     def _test(self, key: str, pattern: str) -> Callable[[Vertex], object]:
         if key in _NAMES:

@@ -1,6 +1,7 @@
 """Groups items by the steps that they went through, and finds those that went a rare way."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from curator.analysis.checks.journey import MOST_HOPS
@@ -9,7 +10,7 @@ from curator.analysis.descriptions import counted, is_checkpoint, status_of
 from curator.analysis.explorer_links import link_of
 from curator.analysis.lineage.cache import GraphCache
 from curator.analysis.lineage.links import Links, Node
-from curator.analysis.lineage.walk import Bounds, descendants
+from curator.analysis.lineage.walk import Bounds, descendants, links_of
 from curator.analysis.reply import Reply
 from curator.analysis.reply_fields import Link
 from curator.analysis.runs.steps import activities_in, inputs_in
@@ -18,12 +19,15 @@ from curator.model.prov.graph import Graph
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import DATA_RELATIONS, LABEL, PARENT, TYPE
 from curator.model.text.templates import template_of
+from curator.model.times import END_OF_TIME
 from curator.store import Database
 
 # Pairs of (step, next step). The first steps follow "".
 _Shape = frozenset[tuple[str, str]]
 # An input with which this many runs of one step have succeeded is a setting, not an item.
 _SHARED = 3
+# So many runs show that a name is a step's own, and does not vary with its item.
+_RUNS_OF_A_NAME = 4
 # A shape with one item is rare if a similar shape has at least 3. One with several is rare if a
 # similar shape has 10 times as many.
 _AGAINST_ONE, _AGAINST_SEVERAL = 3, 10
@@ -66,18 +70,21 @@ class Shapes(Reply):
 def shapes(
     database: Database, since: int | None = None, until: int | None = None, like: str | None = None
 ) -> Shapes:
-    """Group the items by shape, and mark the rare shapes. This loads the whole graph.
+    """Group the items by shape, and mark the rare shapes. With no `since`, it loads the graph.
 
     The shape of the item whose id is `like` lists all its items, even if it is common.
     """
-    whole = database.graph.load()
-    graph = Graph()
-    graph.vertices = whole.vertices
-    graph.edges = {id: edge for id, edge in whole.edges.items() if edge.relation in DATA_RELATIONS}
-    links = Links(GraphCache.of_whole(database.graph, whole))
-    shaping, groups = _Shaping(links, graph), defaultdict[_Shape, list[Vertex]](list)
-    for item in sorted(shaping.items(), key=lambda item: (item.first_seen or 0, item.id)):
-        if is_between(item, since, until) and (shape := shaping.of(item.id)):
+    if since is None:
+        whole = database.graph.load()
+        links = Links(GraphCache.of_whole(database.graph, whole))
+        shaping = _Shaping(links, whole)
+        items = [item for item in shaping.items() if is_between(item, since, until)]
+    else:
+        links = links_of(database.graph)
+        shaping, items = _recent(links, since, END_OF_TIME if until is None else until)
+    groups = defaultdict[_Shape, list[Vertex]](list)
+    for item in sorted(items, key=lambda item: (item.first_seen or 0, item.id)):
+        if shape := shaping.of(item.id):
             groups[shape].append(item)
     ranked = sorted(groups, key=lambda shape: (-len(groups[shape]), sorted(shape)))
     found: list[Shape] = []
@@ -102,11 +109,47 @@ def shapes(
     return Shapes(len(common) == len(found), sum(map(len, groups.values())), found)
 
 
+def _recent(links: Links, since: int, until: int) -> tuple["_Shaping", list[Vertex]]:
+    """Return the items first seen between these times, reading only what bears on them."""
+    store, graph = links.cache.store, Graph()
+
+    def read(ids: Collection[str], upstream: bool) -> set[str]:
+        """Add these vertices' edges on one side, and return the far ends."""
+        edges = [edge for edge in store.edges_of(ids, upstream) if edge.relation in DATA_RELATIONS]
+        far = {id for edge in edges if (id := edge.target if upstream else edge.source)}
+        graph.vertices |= store.subgraph(far - graph.vertices.keys(), frozenset()).vertices
+        graph.edges |= {edge.id: edge for edge in edges}
+        return far
+
+    def shaping() -> _Shaping:
+        labels = {step.label for step in activities_in(graph).values() if LABEL in step.attributes}
+        others = store.samples(LABEL, labels, _RUNS_OF_A_NAME).values()
+        return _Shaping(links, graph, [v for own in others for v in own if "activity" in v.kinds])
+
+    seen = {v.id: v for v in store.first_seen_between(since, until) if "activity" not in v.kinds}
+    graph.vertices |= seen
+    # Whether an entity is an item depends on its makers' inputs, and on its users.
+    read(read(seen, upstream=True), upstream=True)
+    read([id for id, vertex in seen.items() if "agent" not in vertex.kinds], upstream=False)
+    items = [item for item in shaping().items() if item.id in seen]
+    after = descendants(links, [item.id for item in items])
+    graph.vertices |= after.vertices
+    read(after.steps, upstream=True)
+    read(after.steps, upstream=False)
+    children = store.samples(PARENT, list(activities_in(graph)), 1).values()
+    graph.vertices |= {child.id: child for own in children for child in own}
+    return shaping(), items
+
+
 class _Shaping:
-    def __init__(self, links: Links, graph: Graph) -> None:
-        self._graph, self._links = graph, links
-        self._steps = activities_in(graph)
-        self._names = _names(self._steps)
+    def __init__(self, links: Links, known: Graph, other_runs: Iterable[Vertex] = ()) -> None:
+        """`other_runs` show which of the steps' names recur outside what is known."""
+        self._graph = graph = Graph()
+        graph.vertices = known.vertices
+        graph.edges = {id: e for id, e in known.edges.items() if e.relation in DATA_RELATIONS}
+        self._links, self._steps = links, activities_in(graph)
+        names = _names({run.id: run for run in other_runs} | self._steps)
+        self._names = {id: names[id] for id in self._steps}
         # A batch does not count as an item's step, unless it reads or writes something itself.
         working = {
             *inputs_in(graph),

@@ -8,7 +8,8 @@ from curator.analysis.checks.rules import Function, Rule, failure_in
 from curator.analysis.checks.selectors import Selector, glob
 from curator.analysis.descriptions import failure_of, length_of_time, short_label, status_of
 from curator.analysis.lineage.walk import Bounds, ancestors, descendants, links_of
-from curator.analysis.names import Asked, times_made
+from curator.analysis.names import Asked
+from curator.analysis.namesakes import times_made
 from curator.analysis.runs.steps import end_of, start_of
 from curator.analysis.why.answer import why
 from curator.analysis.why.finding import Finding

@@ -15,7 +15,7 @@ from curator.analysis.runs.steps import last_lines
 from curator.analysis.trust.gaps import Gap, all_gaps, gaps_near
 from curator.model.event import Event
 from curator.model.prov.vertices import UNDESCRIBED, Vertex
-from curator.model.times import now
+from curator.model.times import END_OF_TIME, now
 from curator.store import Database
 
 ITEMS_AT_ONCE = 2000
@@ -92,7 +92,12 @@ def check(
     time, tallies, faults = now(), [], []
     for rule in rules.rules:
         judge = Judge(database, rule)
-        matching = list(judge.is_item.in_store())
+        # A name that has stopped recurring is found only among the older items.
+        if since is None or rule.every is not None:
+            matching = list(judge.is_item.in_store())
+        else:
+            last = END_OF_TIME if until is None else until
+            matching = list(judge.is_item.first_seen_between(since, last))
         items = [item for item in matching if is_between(item, since, until)]
         items.sort(key=lambda item: (item.first_seen or 0, item.id))
         tallies.append(tally := Tally(rule.name, len(items)))

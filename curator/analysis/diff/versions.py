@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from curator.analysis.names import Asked, times_made, versions_of
+from curator.analysis.names import Asked, labels_of, versions_of
+from curator.analysis.namesakes import made_last, times_made
 from curator.model.datasets.records import NAMESPACE
 from curator.model.errors import BadRequest
 from curator.model.prov.vertices import Vertex
@@ -22,7 +23,7 @@ class Version(NamedTuple):
 
 
 class NothingToCompare(BadRequest):
-    """Both names mean `asked`. `versions` has all that they could mean, newest first."""
+    """Both names mean `asked`. `versions` has the others that are near it, newest first."""
 
     def __init__(self, graph: Query, asked: Asked) -> None:
         self.versions = _versions(graph, asked)
@@ -50,7 +51,11 @@ def _versions(graph: Query, asked: Asked) -> list[Version]:
     if "activity" in vertex.kinds:
         found.update(*(graph.runs_beside([vertex], way, _RUNS) for way in (True, False)))
     else:
-        found.update(versions_of(graph, vertex))
+        found.update(versions_of(graph, vertex, _RUNS.near))
+        if len(found) >= _RUNS.near:
+            # The versions just before an old one are the likeliest to be compared with it.
+            made = min(times_made(graph, [vertex])[vertex.id])
+            found.update(made_last(graph, labels_of(graph, vertex), _RUNS.far, made).vertices)
     # No run made a dataset itself, so only its versions can be compared.
     vertices = [each for each in found if NAMESPACE not in each.attributes] or [vertex]
     times = times_made(graph, vertices)

@@ -11,17 +11,17 @@ from curator.analysis.dataset_names import DatasetNames
 from curator.analysis.descriptions import failure_of
 from curator.analysis.history.changes import Change
 from curator.analysis.history.steps import StepRuns
-from curator.analysis.names import times_made
+from curator.analysis.names import labels_of
+from curator.analysis.namesakes import times_made
 from curator.analysis.reply_fields import Time
 from curator.analysis.runs.steps import duration_of, start_of
-from curator.analysis.system_map.steps import last_time, step_name
-from curator.model.datasets.records import IDENTITY, NAMESPACE
+from curator.analysis.system_map.steps import MOST_STEPS, last_time, step_name
+from curator.model.datasets.records import NAMESPACE
 from curator.model.prov.edges import Edge
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import EXIT_STATUS, LABEL
-from curator.model.times import SECOND
+from curator.model.times import END_OF_TIME, SECOND
 from curator.store import Database, Query
-from curator.store.aliases import alias_groups
 from curator.store.graph_store import spread
 from curator.store.run_index import run_place
 
@@ -174,7 +174,7 @@ def _add_unlinked(found: Entries, graph: Query, versions: list[Vertex], until: i
 
 def _some_versions(graph: Query, entity: Vertex) -> list[Vertex]:
     """Return the entity and a sample of the others that have its name, or an alias of that."""
-    labels = {entity.label}.union(*alias_groups(graph, [entity.label], IDENTITY))
+    labels = [label for _, label in labels_of(graph, entity)]
     sampled = graph.samples(LABEL, labels, _VERSIONS_SAMPLED).values()
     every = {each.id: each for own in ([entity], *sampled) for each in own}
     return [each for each in every.values() if "activity" not in each.kinds]
@@ -182,15 +182,27 @@ def _some_versions(graph: Query, entity: Vertex) -> list[Vertex]:
 
 def _steps_beside(graph: Query, versions: list[Vertex], written: bool) -> list[Vertex]:
     """Return a run of each step that wrote, or else read, one of these versions."""
-    edges = graph.edges_of([each.id for each in versions], upstream=written)
+    ids = [each.id for each in versions]
     if written:
-        ids = [edge.target for edge in edges if _is_generation(edge)]
+        found, latest = [e.target for e in graph.edges_of(ids, True) if _is_generation(e)], []
     else:
-        ids = [edge.source for edge in edges if edge.relation == "used"]
-    some = spread(sorted(set(filter(None, ids))), 2 * _VERSIONS_SAMPLED)
+        hubs = graph.hubs(ids, 2 * _VERSIONS_SAMPLED)
+        uses = [edge for edge in graph.edges_of(set(ids) - hubs, False) if edge.relation == "used"]
+        found = [
+            edge.source for edge in uses + graph.some_arriving(hubs, "used", _VERSIONS_SAMPLED)
+        ]
+        latest = _latest_readers(graph, hubs)
+    some = spread(sorted(set(filter(None, found))), 2 * _VERSIONS_SAMPLED) + latest
     runs = [v for v in graph.subgraph(some, frozenset()).vertices.values() if "activity" in v.kinds]
     by_step = {run_place(run).step: run for run in sorted(runs, key=start_of)}
     return sorted(by_step.values(), key=start_of)[-_MOST_STEPS:]
+
+
+def _latest_readers(graph: Query, hubs: set[str]) -> list[str]:
+    """Return each step's latest run that read one of these, as their uses are too many to read."""
+    runs = [run.id for run in graph.latest_runs(END_OF_TIME, MOST_STEPS)] if hubs else []
+    uses = (edge for edge in graph.edges_of(runs, upstream=True) if edge.relation == "used")
+    return [edge.source or "" for edge in uses if edge.target in hubs]
 
 
 def _is_generation(edge: Edge) -> bool:

@@ -26,6 +26,8 @@ class GraphCache:
         self._edges: dict[bool, dict[str, list[Edge]]] = {True: {}, False: {}}
         self._by_far_end: dict[tuple[str, bool], dict[str | None, list[Edge]]] = {}
         self._children: dict[str, list[Vertex]] = {}
+        # The hubs of which it holds only some incoming edges.
+        self.narrowed: set[str] = set()
 
     @classmethod
     def of_whole(cls, store: Query, graph: Graph) -> Self:
@@ -36,6 +38,11 @@ class GraphCache:
             cache._keep_edges(graph.vertices, graph.edges.values(), upstream)
         cache._keep_children(graph.vertices, graph.vertices.values())
         return cache
+
+    def narrow(self, hub: str, arriving: Iterable[Edge]) -> None:
+        """Take these as the hub's incoming edges, for a walk that would follow no others."""
+        self.narrowed.add(hub)
+        self._keep_edges([hub], arriving, upstream=False)
 
     def find(self, id: str) -> Vertex | None:
         if id not in self._vertices:
@@ -61,7 +68,8 @@ class GraphCache:
 
     def between(self, source: str, relation: str, target: str) -> list[Edge]:
         """Return the edges of this relation from one vertex to the other."""
-        upstream = source in self._edges[True] or target not in self._edges[False]
+        has_arrivals = target in self._edges[False] and target not in self.narrowed
+        upstream = source in self._edges[True] or not has_arrivals
         near, far = (source, target) if upstream else (target, source)
         if (near, upstream) not in self._by_far_end:
             index = self._by_far_end[near, upstream] = defaultdict(list)

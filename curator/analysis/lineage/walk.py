@@ -164,6 +164,8 @@ class _Walk:
         if not self._cache.has_edges(ids, self._upstream) or self._is_at_edge_of_cache(ids):
             is_due = self._levels_read % _LEVELS_BETWEEN_READS == 0
             self._levels_read += 1
+            # A traversal from a hub would read all its edges.
+            is_due = is_due and self._cache.narrowed.isdisjoint(ids)
             if is_due and bounds.depth is None and not bounds.is_end:
                 size = min(self._read_size, bounds.limit or _MOST_READ_AHEAD)
                 self._read_size = min(4 * self._read_size, _MOST_READ_AHEAD)

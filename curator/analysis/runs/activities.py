@@ -21,8 +21,9 @@ from curator.model.line import read_line
 from curator.model.prov import vocabulary as term
 from curator.model.prov.values import has_values
 from curator.model.prov.vertices import Vertex
-from curator.model.times import END_OF_TIME, SECOND, now
+from curator.model.times import EARLIEST, END_OF_TIME, SECOND, now
 from curator.store import Database, LogFilter, Query
+from curator.store.graph_store import Batch
 
 Status = Literal["ok", "failed", "running", "dead", "unfinished"]
 # What is asked for -> the states that it selects.
@@ -33,7 +34,8 @@ STATUSES = {
     "dead": {PRESUMED_DEAD},
     UNFINISHED: {RUNNING, PRESUMED_DEAD, UNFINISHED},
 }
-_GROWTH = 16
+_OF_OPEN_RUNS = RUNNING, "dead", UNFINISHED
+_GROWTH = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,15 +153,18 @@ def runs(
 ) -> tuple[list[Run], tuple[int, str] | None]:
     """Return the runs that match the filter, and the position of the last if more follow it."""
     wanted = limit + 1 if limit else 0
-    chosen: list[Vertex] = []
-    for candidates in _growing_candidates(database.graph, where, wanted):
-        timed = with_stated_times(database.graph, candidates)
+    chosen, lives, seen = list[Vertex](), dict[str, Life](), set[str]()
+    for candidates, horizon in _candidates(database.graph, where, wanted or sys.maxsize):
+        timed = with_stated_times(database.graph, [c for c in candidates if c.id not in seen])
+        seen.update(each.id for each in timed)
         admitted = sorted(filter(where.admits, timed), key=where.position, reverse=True)
         is_sure = not where.status and where.since is None
         admitted = admitted[: wanted or None] if is_sure else admitted
-        lives = lives_of(database, admitted)
-        chosen = [each for each in admitted if where.admits_life(_life(each, lives))]
-        if limit and len(chosen) > limit:
+        lives |= lives_of(database, admitted)
+        chosen += [each for each in admitted if where.admits_life(_life(each, lives))]
+        chosen = sorted(chosen, key=where.position, reverse=True)[: wanted or None]
+        is_full = limit and len(chosen) > limit
+        if is_full and horizon is not None and (chosen[-1].last_seen or 0) > horizon:
             break
     page = chosen[: limit or None]
     last = where.position(page[-1]) if len(page) < len(chosen) else None
@@ -171,25 +176,48 @@ def _life(activity: Vertex, lives: dict[str, Life]) -> Life:
     return lives.get(activity.id, ended)
 
 
-def _growing_candidates(graph: Query, where: RunFilter, limit: int) -> Iterator[list[Vertex]]:
-    """Yield ever longer lists, each with every candidate that was seen since its oldest."""
+def _candidates(graph: Query, where: RunFilter, size: int) -> Iterator[Batch]:
+    """Yield the runs that may match, the last seen first. A run may come more than once."""
     if where.under:
-        yield list(graph.subgraph(with_nested(graph, [where.under]), frozenset()).vertices.values())
-    elif where.attributes:
-        yield graph.find(where.attributes)
+        nested = graph.subgraph(with_nested(graph, [where.under]), frozenset())
+        yield Batch(list(nested.vertices.values()), None)
+    elif where.status in _OF_OPEN_RUNS:
+        yield from _unfinished(graph, where, size)
     else:
-        size = 2 * limit or sys.maxsize
-        while len(recent := graph.recent_activities(size)) == size:
-            # More may have been seen at the same time as the oldest.
-            yield [activity for activity in recent if activity.last_seen != recent[-1].last_seen]
-            if where.name or where.service:
-                # The part is rare, so read the runs of its steps instead of every step's.
-                steps = filter(where.may_admit_step, graph.latest_runs(END_OF_TIME, sys.maxsize))
-                found = graph.recent_runs(list(steps), END_OF_TIME, sys.maxsize)
-                yield [run for own in found for run in own]
-                return
-            size *= _GROWTH
-        yield recent
+        yield from _last_active(graph, where, size)
+        if where.since is not None and not where.status:
+            # Its lines or its process may show that a run is alive long after its last record.
+            yield from _unfinished(graph, where, size)
+
+
+def _unfinished(graph: Query, where: RunFilter, size: int) -> Iterator[Batch]:
+    """Yield them in growing batches, since it is slow to find out which of them are alive."""
+    waiting = sorted(graph.unfinished_activities(), key=where.position, reverse=True)
+    while waiting:
+        some, waiting, size = waiting[:size], waiting[size:], size * _GROWTH
+        yield Batch(some, waiting[0].last_seen or 0 if waiting else None)
+
+
+def _last_active(graph: Query, where: RunFilter, size: int) -> Iterator[Batch]:
+    since = EARLIEST if where.since is None else where.since
+    ends = where.until, where.after[0] if where.after else None
+    until = min((time for time in ends if time is not None), default=END_OF_TIME)
+    # The store begins with the first term, and a failure is rarer than a name.
+    terms = sorted(where.attributes.items(), key=lambda each: each[0] != term.STATUS)
+    batches = graph.last_active((), terms, since, until, size)
+    if not (where.partial and (where.name or where.service)):
+        yield from batches
+        return
+    yield (first := next(batches))
+    if first.horizon is None:
+        return
+    # The part is rare, so read the runs of its steps instead of every step's.
+    name = term.LABEL if where.name else term.SERVICE
+    steps = list(filter(where.may_admit_step, graph.latest_runs(END_OF_TIME, sys.maxsize)))
+    unnamed = graph.recent_runs([s for s in steps if not s.text(name)], END_OF_TIME, sys.maxsize)
+    yield Batch([run for own in unnamed for run in own], END_OF_TIME)
+    if names := {(name, text) for step in steps if (text := step.text(name))}:
+        yield from graph.last_active(names, terms, since, until, size)
 
 
 def _described(database: Database, activities: list[Vertex], lives: dict[str, Life]) -> list[Run]:

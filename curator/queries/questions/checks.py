@@ -96,7 +96,7 @@ class DismissRequest(Request[DismissReply]):
 
 
 class ShapesRequest(Request[Shapes], Between):
-    """Group items by the shape of their lineage. It reads the whole graph."""
+    """Group items by the shape of their lineage. With no `since`, it reads the whole graph."""
 
     # The id of an item whose shape must list all its items.
     like: Internal[str | None] = None

@@ -7,7 +7,8 @@ from typing import Literal
 from curator.analysis.descriptions import Describer
 from curator.analysis.lineage import traversals
 from curator.analysis.lineage.id_lines import with_id_lines
-from curator.analysis.names import Asked, times_made
+from curator.analysis.names import Asked
+from curator.analysis.namesakes import times_made
 from curator.analysis.search import matcher
 from curator.model.prov.graph import Graph
 from curator.queries.context import Context

@@ -40,10 +40,14 @@ class NameChoice:
     taken: str
     others: Annotated[list[str], Meta(description="Up to 100 more ids, newest first.")]
     more: Annotated[int, Meta(description="How many others are not listed.")]
+    uncounted: Annotated[bool, Meta(description="Counting stopped, so `more` may be too low.")]
 
 
 def name_choices(asked: Asked) -> list[NameChoice]:
-    return [NameChoice(c.name, c.taken.id, [v.id for v in c.others], c.more) for c in asked.choices]
+    return [
+        NameChoice(c.name, c.taken.id, [v.id for v in c.others], c.more, c.uncounted)
+        for c in asked.choices
+    ]
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """The explorer's search box: what a text finds, and the suggestions while it is typed."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -9,6 +9,7 @@ from msgspec import Meta
 from curator.analysis.column_names import UnknownColumn
 from curator.analysis.lineage.traversals import whole_tables
 from curator.analysis.names import UnknownName, named_in_part, resolve_whole, shown_as, suggestions
+from curator.analysis.namesakes import Namesakes
 from curator.analysis.reply import Reply
 from curator.analysis.runs.imported import imported
 from curator.analysis.search import find_vertices, is_pair, read_pair
@@ -19,6 +20,7 @@ from curator.queries.context import Context
 from curator.queries.request import Request
 from curator.store import LogFilter, Query
 from curator.store.errors import ArchiveError
+from curator.store.search_terms import FILE_NAME
 
 
 @dataclass
@@ -62,41 +64,45 @@ class SearchRequest(Request[SearchReply]):
         return reply
 
     def _quickly(self, graph: Query) -> SearchReply:
-        named = [] if is_pair(self.text) else _named(graph, self.text)
-        return SearchReply(only=_only(named))
+        return SearchReply(
+            only=None if is_pair(self.text) else _named(graph, self.text, self.limit).only
+        )
 
     def _thoroughly(self, context: Context) -> SearchReply:
         graph, text = context.graph, storable_text(self.text)
         if is_pair(text) and (vertices := find_vertices(graph, [read_pair(text)])):
             return SearchReply(vertices[::-1], only=vertices[0] if len(vertices) == 1 else None)
-        if named := _named(graph, text):
-            return SearchReply(named, only=_only(named))
+        if (named := _named(graph, text, self.limit)).vertices:
+            return named
         if "#" in text and (reply := _column(context, text)):
             return reply
         found = named_in_part(graph, text, self.limit + 1)
         if len(found) == 1:
             is_in_label = text.lower() in found[0].label.lower()
-            named = (is_in_label and _named(graph, found[0].label)) or found
+            named = _named(graph, found[0].label, self.limit) if is_in_label else SearchReply()
+            named = named if named.vertices else SearchReply(found, only=found[0])
             # Text from a log line may happen to be in a name too.
             only = None
             with suppress(ArchiveError):
-                only = None if any(context.logs.events(LogFilter(text=text))) else _only(named)
-            return SearchReply(named, only=only)
+                only = None if any(context.logs.events(LogFilter(text=text))) else named.only
+            return replace(named, only=only)
         found.sort(key=lambda vertex: vertex.last_seen or 0, reverse=True)
         return SearchReply(found[: self.limit], len(found) > self.limit, is_by_part=True)
 
 
-def _named(graph: Query, text: str) -> list[Vertex]:
-    """Return what a command would take the name to mean, and then all else that is shown by it."""
-    name, meant = storable_text(text), list[Vertex]()
+def _named(graph: Query, text: str, limit: int) -> SearchReply:
+    """Find what a command would take the name to mean, and then all else that is shown by it."""
+    name, meant, unread = storable_text(text), list[Vertex](), 0
     with suppress(UnknownName):
-        if found := resolve_whole(graph, name):
-            meant = [found.vertex, *found.others]
-    labels = {vertex.label for vertex in meant}
-    labelled = [] if name in labels else graph.find({LABEL: name})
-    shown = {*labelled, *graph.find_files(name), *shown_as(graph, name)}
+        if found := resolve_whole(graph, name, size=limit):
+            meant, unread = [found.vertex, *found.others], found.unread.number
+    labels, namesakes = {vertex.label for vertex in meant}, Namesakes(graph, limit)
+    terms = [(FILE_NAME, name)] if name in labels else [(FILE_NAME, name), (LABEL, name)]
+    shown = {*namesakes.find(terms), *shown_as(namesakes, name)}
     others = (vertex for vertex in shown if vertex.label not in labels)
-    return [*meant, *sorted(others, key=lambda v: (v.last_seen or 0, v.id), reverse=True)]
+    named = [*meant, *sorted(others, key=lambda v: (v.last_seen or 0, v.id), reverse=True)]
+    is_cut = bool(unread or namesakes.is_cut)
+    return SearchReply(named[:limit] if is_cut else named, is_cut, only=_only(named))
 
 
 def _column(context: Context, text: str) -> SearchReply | None:
@@ -119,8 +125,13 @@ def _direction(graph: Query, vertex: Vertex) -> Literal["down", "both"] | None:
     if "activity" in vertex.kinds:
         return "both"
     ids = whole_tables(graph, [vertex.id])[0]
-    is_source = len(graph.ancestors(ids, limit=2).vertices) == 1
-    return "down" if is_source and len(graph.descendants(ids, limit=2).vertices) > 1 else None
+    if len(graph.ancestors(ids, limit=2).vertices) != 1:
+        return None
+    # A traversal would read all the users of a shared input.
+    is_used = (
+        graph.some_arriving(ids, "used", 1) or len(graph.descendants(ids, limit=2).vertices) > 1
+    )
+    return "down" if is_used else None
 
 
 @dataclass

@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from curator.analysis.baseline.runtimes import runtime_id
 from curator.analysis.descriptions import WORDS
-from curator.analysis.names import versions_of
+from curator.analysis.names import other_versions
 from curator.analysis.reply import Reply
 from curator.analysis.reply_fields import Internal
 from curator.analysis.runs.imported import imported, with_stated_times
@@ -38,6 +38,8 @@ class Neighbours:
     total: int
     # One of the edges names no vertex at its far end. `total` does not count that.
     has_unstated: bool = False
+    # Counting stopped, so there may be more than `total`.
+    uncounted: Internal[bool] = False
 
 
 @dataclass
@@ -104,8 +106,11 @@ class ShowRequest(Request[ShowReply], At):
         if self.with_family:
             details.parent = store.vertex(vertex.text(PARENT) or "")
             details.nested = self._first_of(store.find({PARENT: vertex.id}))
-            versions = versions_of(store, vertex)
-            details.other_versions = self._first_of([v for v in versions if v.id != vertex.id])
+            versions = other_versions(store, vertex, self.listed)
+            details.other_versions = self._first_of(versions.others)
+            if details.other_versions:
+                details.other_versions.total += versions.unread.number
+                details.other_versions.uncounted = versions.unread.is_uncounted
         return details
 
     def _first_of(self, vertices: list[Vertex]) -> Neighbours | None:
@@ -159,7 +164,7 @@ class FindRequest(Request[FindReply], Paged):
 
     def answer(self, context: Context) -> FindReply:
         if len(self.where) == 1 and "#" in self.where[0] and "=" not in self.where[0]:
-            named = context.resolve_one(self.where[0])
+            named = context.resolve_one(self.where[0], size=None)
             found = [v for v in (named.vertex, *named.others) if self.kind in (None, *v.kinds)]
         else:
             with blamed_on("where"):

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from curator.analysis.descriptions import short_label
-from curator.analysis.names import versions_of
+from curator.analysis.names import current_version
+from curator.analysis.namesakes import made_last, made_next
 from curator.analysis.runs.steps import last_lines, start_of
 from curator.analysis.upstream import Upstream
 from curator.analysis.why.case import Case
@@ -21,6 +22,7 @@ from curator.store.aliases import alias_groups
 
 # A test that runs more than this long after a read says nothing about what was read.
 _TESTED_AFTER = DAY // 2
+_NEAREST_RUNS = 5
 _LINES_READ = 50
 
 
@@ -136,8 +138,14 @@ def _is_nearest(upstream: Upstream, run: Vertex, source: Vertex, at: int | None)
     readers = (upstream.vertices[id] for id, ids in upstream.inputs.items() if source.id in ids)
     read = max(map(start_of, readers), default=at or now())
     latest = min(read + _TESTED_AFTER, at or END_OF_TIME)
-    runs = upstream.links.cache.store.find({LABEL: run.label})
-    ran = [each for each in runs if start_of(each) <= latest and not was_skipped(each)]
+    store, terms = upstream.links.cache.store, [(LABEL, run.label)]
+
+    def has_run(each: Vertex) -> bool:
+        return not was_skipped(each)
+
+    runs = made_last(store, terms, _NEAREST_RUNS, min(read, latest), has_run).vertices
+    runs += made_next(store, terms, _NEAREST_RUNS, read, keep=has_run).vertices
+    ran = [each for each in runs if start_of(each) <= latest]
     return bool(ran) and min(ran, key=lambda each: abs(start_of(each) - read)).id == run.id
 
 
@@ -152,4 +160,4 @@ def _has_held_up(upstream: Upstream, run: Vertex, tested: Vertex, at: int | None
         return False
     store = upstream.links.cache.store
     newest = (tested, *(upstream.vertices[node.id] for node in starts))
-    return all(versions_of(store, vertex, at)[:1] == [vertex] for vertex in newest)
+    return all(current_version(store, vertex, at) == vertex for vertex in newest)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from curator.analysis.names import times_made, versions_of
+from curator.analysis.names import current_version, labels_of
+from curator.analysis.namesakes import made_next, times_made
 from curator.analysis.runs.steps import start_of
 from curator.analysis.upstream import Upstream
 from curator.formats.openlineage.terms import PLANNED, was_skipped
@@ -43,8 +44,9 @@ def failed_writes(upstream: Upstream, at: int | None) -> Iterator[FailedWrite]:
 
 def _lifetime(store: Query, table: Vertex) -> tuple[int, int]:
     """Return when this version was made, and when the next was. A bare dataset comes first."""
-    times = times_made(store, [each for each in versions_of(store, table) if each.id != each.label])
-    made = max(times.get(table.id, [0]))
+    made = max(times_made(store, [table])[table.id]) if table.id != table.label else 0
+    later = made_next(store, labels_of(store, table), 1, made, keep=lambda v: v.id != v.label)
+    times = times_made(store, later.vertices)
     return made, min((min(own) for own in times.values() if min(own) > made), default=END_OF_TIME)
 
 
@@ -55,7 +57,7 @@ def _last_moment(upstream: Upstream, table: Vertex, at: int | None) -> int:
     """
     store, starts = upstream.links.cache.store, upstream.lineage.starts
     outputs = [upstream.vertices[node.id] for node in starts]
-    if all(versions_of(store, output, at)[:1] in ([output], []) for output in outputs):
+    if all(current_version(store, output, at) in (output, None) for output in outputs):
         return at or END_OF_TIME
     readers = (upstream.vertices[id] for id, ids in upstream.inputs.items() if table.id in ids)
     return max(map(start_of, readers), default=0)

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from statistics import median
 
 from curator.analysis.baseline.values import content_id
 from curator.analysis.descriptions import short_label
-from curator.analysis.names import times_made
+from curator.analysis.namesakes import last_by, made_last, made_next, times_made
 from curator.analysis.runs.steps import StepName, end_of, start_of
 from curator.analysis.upstream import Upstream
 from curator.analysis.why.case import Case
@@ -22,6 +23,62 @@ from curator.store import Query
 # Only this many names are looked up, the nearest first.
 _MOST_NAMES = 2000
 _SAMPLE = 8
+# So many versions on each side of the one that was used show how often a name changes.
+_NEAR = 20
+
+
+class _Timeline:
+    """The versions of a name that were made by a time. It reads only those that are needed."""
+
+    def __init__(self, store: Query, name: str, at: int | None) -> None:
+        self._store, self._terms, self._at = store, [(LABEL, name)], at
+        self.versions: dict[str, Vertex] = {}
+        # When each was last made and, for each but the newest, when the next that is known was.
+        self.made: dict[str, int] = {}
+        self.replaced_at: dict[str, int] = {}
+        found, horizon = made_last(store, self._terms, 1, at, _is_version)
+        self._is_whole = horizon is None
+        self._keep(found)
+        self.newest = self.versions[max(self.made, key=self._place)] if self.made else None
+
+    def read_around(self, used: list[Vertex]) -> None:
+        """Read the next versions after these, and enough before them to show the usual pace."""
+        if not self._is_whole and (times := self._times_of(used)):
+            self._keep(made_last(self._store, self._terms, _NEAR, times[0], _is_version).vertices)
+            self.read_after(used)
+
+    def read_after(self, used: list[Vertex]) -> None:
+        """Read the next versions after these, so that `replaced_at` is right for them."""
+        times = [] if self._is_whole else self._times_of(used)
+        date = partial(last_by, at=self._at)
+        while times:
+            found, horizon = made_next(self._store, self._terms, _NEAR, times[0], date, _is_version)
+            self._keep(found)
+            if horizon is None:
+                return
+            last = max(time for time in self.made.values() if time < horizon)
+            times = [time for time in times[1:] if time >= last]
+
+    def _times_of(self, used: list[Vertex]) -> list[int]:
+        self._keep(used)
+        return sorted({self.made[v.id] for v in used if v.id in self.made and v != self.newest})
+
+    def _keep(self, found: list[Vertex]) -> None:
+        if not (new := {vertex.id: vertex for vertex in found if vertex.id not in self.versions}):
+            return
+        self.versions |= new
+        for id, own in times_made(self._store, list(new.values())).items():
+            if (time := last_by(own, self._at)) is not None:
+                self.made[id] = time
+        pairs = pairwise(sorted(map(self._place, self.made)))
+        self.replaced_at = {id: later for (time, id), (later, _) in pairs if later > time}
+
+    def _place(self, id: str) -> tuple[int, str]:
+        return self.made[id], id
+
+
+def _is_version(vertex: Vertex) -> bool:
+    return VERSION in vertex.attributes
 
 
 @dataclass(frozen=True)
@@ -29,10 +86,11 @@ class OutdatedUse:
     step: Vertex
     used: Vertex
     newest: Vertex
-    # For each version of the name but the newest, when the next was made.
-    replaced_at: dict[str, int]
-    # How long each of those was the newest.
-    lifetimes: dict[str, int]
+    timeline: _Timeline
+
+    @property
+    def replaced_at(self) -> dict[str, int]:
+        return self.timeline.replaced_at
 
     @property
     def was_replaced(self) -> bool:
@@ -58,6 +116,10 @@ def outdated(case: Case) -> Iterator[Suspect]:
         if use.was_replaced or not (_is_routine(case, use) or _is_reused(upstream, use)):
             others, touched = case.baseline.of(use.step).all, case.facts.touched
             inputs = {run: touched[run.id].inputs if run.id in touched else [] for run in others}
+            theirs = (entity for own in inputs.values() for entity in own)
+            use.timeline.read_after(
+                [e for e in theirs if e.label == use.used.label and _is_version(e)]
+            )
             alike = {run.id for run in others if any(use.is_like(run, e.id) for e in inputs[run])}
             weight = WEIGHTS["outdated" if use.was_replaced else "replaced since"]
             form, related = f"{use.was_replaced} {use.used.label}", [use.used, use.newest]
@@ -66,8 +128,9 @@ def outdated(case: Case) -> Iterator[Suspect]:
 
 def _is_routine(case: Case, use: OutdatedUse) -> bool:
     """Return whether the next version came on schedule, and so is not a correction."""
-    if others := [time for id, time in use.lifetimes.items() if id != use.used.id]:
-        return use.lifetimes[use.used.id] >= median(others) / 2
+    lifetimes = {id: time - use.timeline.made[id] for id, time in use.replaced_at.items()}
+    if others := [time for id, time in lifetimes.items() if id != use.used.id]:
+        return lifetimes[use.used.id] >= median(others) / 2
     # With two versions, all there is to go by is whether each run has had its own.
     name = StepName.of(use.step)
     touched = (case.facts.touched.get(run.id) for run in case.baseline.pools[name])
@@ -99,7 +162,7 @@ def _outdated_inputs(store: Query, upstream: Upstream, at: int | None) -> list[O
     found = []
     for name, some in (store.samples(LABEL, names, 2) if names else {}).items():
         if len(some) > 1:
-            found += _outdated(store, store.find({LABEL: name}), uses[name], at)
+            found += _outdated(store, _Timeline(store, name, at), uses[name])
     return found
 
 
@@ -122,28 +185,19 @@ def _growing_tables(store: Query, names: list[str]) -> set[str]:
 
 
 def _outdated(
-    store: Query, named: list[Vertex], uses: list[tuple[Vertex, Vertex]], at: int | None
+    store: Query, timeline: _Timeline, uses: list[tuple[Vertex, Vertex]]
 ) -> list[OutdatedUse]:
-    versions = [vertex for vertex in named if VERSION in vertex.attributes]
-    times = times_made(store, versions)
-    known = {id: [time for time in own if at is None or time <= at] for id, own in times.items()}
-    made = {id: max(own) for id, own in known.items() if own}
-    versions = [vertex for vertex in versions if vertex.id in made]
-    versions.sort(key=lambda vertex: (made[vertex.id], vertex.id))
-    if not versions:
+    if not (newest := timeline.newest):
         return []
-    later = [(old, new) for old, new in pairwise(versions) if made[new.id] > made[old.id]]
-    replaced_at = {old.id: made[new.id] for old, new in later}
+    timeline.read_around([used for _, used in uses])
+    replaced = [(step, used) for step, used in uses if used.id in timeline.replaced_at]
+    if not (found := [OutdatedUse(step, used, newest, timeline) for step, used in replaced]):
+        return []
     # A step that updates a file in place has made the next version itself.
-    arriving = store.edges_of({step.id for step, _ in uses}, upstream=False)
-    lifetimes = {id: time - made[id] for id, time in replaced_at.items()}
-    updaters = {e.target for e in arriving if e.relation == "wasGeneratedBy" and e.source in made}
-    found = [
-        OutdatedUse(step, used, versions[-1], replaced_at, lifetimes)
-        for step, used in uses
-        if used.id in replaced_at
-    ]
-    is_made = any(e.relation == "wasGeneratedBy" for e in store.edges_of([versions[-1].id], True))
+    arriving = store.edges_of({step.id for step, _ in replaced}, upstream=False)
+    outputs = (edge for edge in arriving if edge.relation == "wasGeneratedBy")
+    updaters = {edge.target for edge in outputs if edge.source in timeline.made}
+    is_made = any(e.relation == "wasGeneratedBy" for e in store.edges_of([newest.id], True))
 
     def is_outdated(use: OutdatedUse) -> bool:
         if not use.was_replaced:

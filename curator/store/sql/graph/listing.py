@@ -16,7 +16,8 @@ from curator.store.sql.session import Session
 
 # With no more vertices than this, it is quicker to read them all.
 _FEW = 32
-_FIRST, _LAST = (sa.bindparam(name, 0, sa.BigInteger) for name in ("first", "last"))
+_COUNTED_AT_ONCE = 8
+_FIRST, _LAST, _SIZE = (sa.bindparam(name, 0, sa.BigInteger) for name in ("first", "last", "size"))
 _ALL_KEYS = 0, 2**62
 
 
@@ -43,10 +44,14 @@ class Listing:
 
     def count(self, session: Session, most: int) -> int:
         used = [each for each in self._any_of if session.fetch(FIRST_LISTED, **each)]
-        if len(used) == 1:
-            return int(session.fetch(_COUNT, size=most, **used[0])[0][0])
-        latest = (session.fetch(LATEST_LISTED, size=most, **each) for each in used)
-        return min(len({key for rows in latest for (key,) in rows}), most)
+        if len(used) <= _COUNTED_AT_ONCE:
+            named = {f"{k}{at}": v for at, each in enumerate(used) for k, v in each.items()}
+            return int(session.fetch(_count(len(used)), size=most, **named)[0][0]) if used else 0
+        keys = set[int]()
+        for each in used:
+            if len(keys) < most:
+                keys.update(key for (key,) in session.fetch(LATEST_LISTED, size=most, **each))
+        return min(len(keys), most)
 
     def survey(self, session: Session, few: int) -> tuple[set[int], tuple[int, int] | None]:
         """Read the terms that have `few` vertices at most, and leave only the others listed.
@@ -111,27 +116,36 @@ class OutwardReader:
 
 _VERTICES = sa.select(vertices.c.key).where(vertices.c.key.between(_FIRST, _LAST))
 _ACTIVITIES = _VERTICES.where(is_kind("activity"))
-_COUNT = sa.select(sa.func.count()).select_from(LATEST_LISTED.subquery("listed"))
+
+
+def _has_term(table: Any, suffix: object) -> sa.ColumnElement[bool]:
+    return sa.and_(
+        table.c.attribute == sa.bindparam(f"attribute{suffix}", 0),
+        table.c.term == sa.bindparam(f"term{suffix}", ""),
+    )
+
+
+@cache
+def _count(listed: int) -> sa.Select[Any]:
+    """Count the vertices that have any of so many terms, and stop at `size`."""
+    each = [sa.select(terms.c.vertex).where(_has_term(terms, at)) for at in range(listed)]
+    found: Any = each[0]
+    if listed > 1:
+        found = sa.union(*(sa.select(own.limit(_SIZE).subquery()) for own in each))
+    return sa.select(sa.func.count()).select_from(found.limit(_SIZE).subquery("listed"))
 
 
 @cache
 def _listed_between(required: int) -> sa.Select[Any]:
     """Select a term's vertices between two keys, which also have so many other terms."""
-
-    def has_term(table: Any, suffix: object) -> sa.ColumnElement[bool]:
-        return sa.and_(
-            table.c.attribute == sa.bindparam(f"attribute{suffix}", 0),
-            table.c.term == sa.bindparam(f"term{suffix}", ""),
-        )
-
     found = sa.select(terms.c.vertex).where(
-        has_term(terms, ""), terms.c.vertex.between(_FIRST, _LAST)
+        _has_term(terms, ""), terms.c.vertex.between(_FIRST, _LAST)
     )
     for at in range(required):
         other = terms.alias(f"other{at}")
         # A scalar subquery cannot become a join that begins with all the other term's vertices.
         same = sa.select(other.c.vertex).where(
-            has_term(other, at), other.c.vertex == terms.c.vertex
+            _has_term(other, at), other.c.vertex == terms.c.vertex
         )
         found = found.where(same.scalar_subquery().is_not(None))
     return found
