@@ -26,6 +26,7 @@ def measure(folder: Path, _records: int) -> Iterator[Result]:
     show = python("-m", "curator", "show", "tucson/report.pdf", "--db=small.db")
     calls = show, python("-c", _IMPORTS), python("-c", _LEAST_COMMAND)
     ours, imports, least = (each / 1000 for each in median_micros(*calls, repeats=1, rounds=31))
-    work = "`curator show`, against importing SQLAlchemy and Typer"
-    yield Result(work, "ms", ours, imports, at_most=1.3)
-    yield Result("The same, against those and a Typer command that does nothing", "ms", ours, least)
+    # Typer imports pydantic only as a command runs, so no command can be as quick as the imports.
+    work = "`curator show`, against a Typer command that imports SQLAlchemy and does nothing"
+    yield Result(work, "ms", ours, least, at_most=1.25)
+    yield Result("The same, against importing SQLAlchemy and Typer", "ms", ours, imports)

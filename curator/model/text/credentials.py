@@ -5,6 +5,7 @@ The same text always gives the same result, and masking twice changes nothing, s
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from hashlib import sha256
 
 MASK = "[masked"
@@ -47,50 +48,41 @@ _is_password = re.compile(r"pass|pwd|^auth$", re.IGNORECASE).search
 _is_plain_value = re.compile(r"true|false|none|null|yes|no|\d{1,3}", re.IGNORECASE).fullmatch
 _is_partition = re.compile(r"/[\w-]*$").search
 # In each of these, the last group that matched is the secret.
-_PASSWORDS = [
-    re.compile(pattern, re.DOTALL)
-    for pattern in (
-        # A colon and digits are a port, and an @ and a hash or a plain number are a version.
-        rf"://[^\s/:\[]*+:{_UNMASKED}(?!\d{{1,5}}[/?@'\",])([^\s/\"]+(?=@)|[^\s@'\"]++(?=@))"
-        r"(?!@(?:sha256:|[\d-]++(?![\w.:])))",
-        rf"(?<![\w-])(?:-[a-zA-Z]{{0,4}}u(?:=|['\", ]*+)|--(?:proxy-)?user(?:=|['\", ]++))"
-        rf"(?!\d+:\d)[\w.@-]*+:{_UNMASKED}(?!//)([^\s'\"]++)",
-        rf"(?<![\w.])\w++:{_UNMASKED}([^\s@]++)(?=@(?:tcp|unix)\()",
-        rf"(?:\bsqlplus\b[^\n|;&]{{0,40}}?[ '\"]|oracle:thin:)\w++/{_UNMASKED}([^\s@'\"]++)",
-        rf"\b(?:{'|'.join(_PASSWORD_FLAGS)})\b[^\n|;&]{{0,300}}?[ '\"]-p{_VALUE}",
-        *(
-            rf"\b{program}\b[^\n|;&]{{0,300}}?[ '\"]{flag}['\",]*+ {_VALUE}"
-            for program, flag in _SPACED_PASSWORD_FLAGS.items()
-        ),
-        rf"-----BEGIN [A-Z ]*PRIVATE KEY-----{_UNMASKED}(.+?)(?=-----END|$)",
-    )
-]
-_NAMED = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"(?P<name>authorization|cookie)\\?['\"]?[:=] *+\\?+['\"]?+"
-        rf"(?:(?:bearer|basic|token) ++)?+{_UNMASKED}([^'\"\n\\]++)",
-        rf"(?P<name>{_SECRET}|(?:;|; )pwd|pwd(?==[^/;]++;)|[?&](?:pwd|pass|sig|jwt))={_VALUE}",
-        # These names have many other uses, so the value must also look like a secret.
-        rf"(?P<name>[?&](?:key|code|auth|appid)|signature)=(?=[\w%+=-]*\d|[\w%+=-]{{20}})"
-        rf"(?=[\w%+=-]{{12}})(?![^\s&]*\.[a-z]{{2,7}}\b){_VALUE}",
-        rf"(?P<name>{_SECRET})\\?['\"](?: ?:|,(?= ?\\?['\"](?:basic|bearer) )) ?b?\\?['\"]"
-        rf"{_UNMASKED}((?:[^'\"\\]|\\[^'\"])++)",
-        rf"(?P<name>{_PASSWORD}|-token)(?::| =) {_VALUE}",
-        rf"(?P<name>token)(?::| =) (?=['\"]?[\w.-]*\d|['\"]?[\w.-]{{16}})(?=.{{8}}){_VALUE}",
-        rf"(?P<name>password|identified by|aws_secret_access_key(?= ))(?: (?=')|(?<=key) ){_VALUE}",
-        rf"(?<![\w-])--[\w-]{{0,40}}?(?P<name>{_SECRET})(?:['\"],)? (?!['\"]?-){_VALUE}",
-        r"\b(?P<name>bearer) ((?=[\w.~+/-]*\d|[\w.~+/-]{20})[\w.~+/=-]{6,})",
-    )
-]
-_TOKENS = [
-    re.compile(pattern, re.ASCII)
-    for pattern in (
-        r"https?://([\w-]{16,}(?=(?::[^\s/@]*+)?@)|[\w-]++(?=:@))",
-        r"\b(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+)",
-        rf"(?<![\w-])((?:{'|'.join(_TOKEN_PREFIXES)})(?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{{20,}}+)",
-    )
-]
+_PASSWORDS = (
+    # A colon and digits are a port, and an @ and a hash or a plain number are a version.
+    rf"://[^\s/:\[]*+:{_UNMASKED}(?!\d{{1,5}}[/?@'\",])([^\s/\"]+(?=@)|[^\s@'\"]++(?=@))"
+    r"(?!@(?:sha256:|[\d-]++(?![\w.:])))",
+    rf"(?<![\w-])(?:-[a-zA-Z]{{0,4}}u(?:=|['\", ]*+)|--(?:proxy-)?user(?:=|['\", ]++))"
+    rf"(?!\d+:\d)[\w.@-]*+:{_UNMASKED}(?!//)([^\s'\"]++)",
+    rf"(?<![\w.])\w++:{_UNMASKED}([^\s@]++)(?=@(?:tcp|unix)\()",
+    rf"(?:\bsqlplus\b[^\n|;&]{{0,40}}?[ '\"]|oracle:thin:)\w++/{_UNMASKED}([^\s@'\"]++)",
+    rf"\b(?:{'|'.join(_PASSWORD_FLAGS)})\b[^\n|;&]{{0,300}}?[ '\"]-p{_VALUE}",
+    *(
+        rf"\b{program}\b[^\n|;&]{{0,300}}?[ '\"]{flag}['\",]*+ {_VALUE}"
+        for program, flag in _SPACED_PASSWORD_FLAGS.items()
+    ),
+    rf"-----BEGIN [A-Z ]*PRIVATE KEY-----{_UNMASKED}(.+?)(?=-----END|$)",
+)
+_NAMED = (
+    rf"(?P<name>authorization|cookie)\\?['\"]?[:=] *+\\?+['\"]?+"
+    rf"(?:(?:bearer|basic|token) ++)?+{_UNMASKED}([^'\"\n\\]++)",
+    rf"(?P<name>{_SECRET}|(?:;|; )pwd|pwd(?==[^/;]++;)|[?&](?:pwd|pass|sig|jwt))={_VALUE}",
+    # These names have many other uses, so the value must also look like a secret.
+    rf"(?P<name>[?&](?:key|code|auth|appid)|signature)=(?=[\w%+=-]*\d|[\w%+=-]{{20}})"
+    rf"(?=[\w%+=-]{{12}})(?![^\s&]*\.[a-z]{{2,7}}\b){_VALUE}",
+    rf"(?P<name>{_SECRET})\\?['\"](?: ?:|,(?= ?\\?['\"](?:basic|bearer) )) ?b?\\?['\"]"
+    rf"{_UNMASKED}((?:[^'\"\\]|\\[^'\"])++)",
+    rf"(?P<name>{_PASSWORD}|-token)(?::| =) {_VALUE}",
+    rf"(?P<name>token)(?::| =) (?=['\"]?[\w.-]*\d|['\"]?[\w.-]{{16}})(?=.{{8}}){_VALUE}",
+    rf"(?P<name>password|identified by|aws_secret_access_key(?= ))(?: (?=')|(?<=key) ){_VALUE}",
+    rf"(?<![\w-])--[\w-]{{0,40}}?(?P<name>{_SECRET})(?:['\"],)? (?!['\"]?-){_VALUE}",
+    r"\b(?P<name>bearer) ((?=[\w.~+/-]*\d|[\w.~+/-]{20})[\w.~+/=-]{6,})",
+)
+_TOKENS = (
+    r"https?://([\w-]{16,}(?=(?::[^\s/@]*+)?@)|[\w-]++(?=:@))",
+    r"\b(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+)",
+    rf"(?<![\w-])((?:{'|'.join(_TOKEN_PREFIXES)})(?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{{20,}}+)",
+)
 # Any text that a pattern matches contains one of these once it is lower-cased, even after a
 # serializer has percent-encoded it.
 _HINTS = (
@@ -142,11 +134,17 @@ def masked(text: str) -> str:
 
 
 def _masked_once(text: str) -> str:
-    for pattern in _PASSWORDS:
+    for pattern in _compiled(_PASSWORDS, re.DOTALL):
         text = pattern.sub(lambda found: _replaced(found, f"{MASK}]"), text)
-    for pattern in (*_NAMED, *_TOKENS):
+    for pattern in (*_compiled(_NAMED, re.IGNORECASE), *_compiled(_TOKENS, re.ASCII)):
         text = pattern.sub(_without_secret, text)
     return _web_path.sub(lambda found: found[1] + masked_path(found[2]), text)
+
+
+@cache
+def _compiled(patterns: tuple[str, ...], flags: re.RegexFlag) -> list[re.Pattern[str]]:
+    """Compile the patterns when they are first needed, since it takes many milliseconds."""
+    return [re.compile(pattern, flags) for pattern in patterns]
 
 
 def masked_value(name: str, secret: str) -> str:
