@@ -32,22 +32,23 @@ def failed_writes(upstream: Upstream, at: int | None) -> Iterator[FailedWrite]:
         if "://" in vertex.label and id not in upstream.steps and not lineage.age(id)
     ]
     for table in tables[:_MOST_TABLES]:
-        runs = store.find({PLANNED: table.label, STATUS: "failed"})
-        runs = [run for run in runs if run.id not in upstream.steps and not was_skipped(run)]
-        if not runs:
+        # A bare dataset comes before all its versions.
+        made = max(times_made(store, [table])[table.id]) if table.id != table.label else 0
+        failed = [(PLANNED, table.label), (STATUS, "failed")]
+        batches = store.last_active((), failed, made, END_OF_TIME, 1)
+        runs = [run for batch in batches for run in batch.vertices if run.id not in upstream.steps]
+        if not (runs := [run for run in runs if not was_skipped(run)]):
             continue
-        made, replaced = _lifetime(store, table)
-        until = min(replaced, _last_moment(upstream, table, at))
+        until = min(_replaced_at(store, table, made), _last_moment(upstream, table, at))
         if during := [run for run in runs if made < start_of(run) <= until]:
             yield FailedWrite(max(during, key=start_of), table)
 
 
-def _lifetime(store: Query, table: Vertex) -> tuple[int, int]:
-    """Return when this version was made, and when the next was. A bare dataset comes first."""
-    made = max(times_made(store, [table])[table.id]) if table.id != table.label else 0
+def _replaced_at(store: Query, table: Vertex, made: int) -> int:
+    """Return when the next version after this one was made."""
     later = made_next(store, labels_of(store, table), 1, made, keep=lambda v: v.id != v.label)
     times = times_made(store, later.vertices)
-    return made, min((min(own) for own in times.values() if min(own) > made), default=END_OF_TIME)
+    return min((min(own) for own in times.values() if min(own) > made), default=END_OF_TIME)
 
 
 def _last_moment(upstream: Upstream, table: Vertex, at: int | None) -> int:

@@ -99,6 +99,10 @@ class GraphQueries:
         return ALL_VERTICES.where(self._dialect.among(vertices.c.key, "keys"))
 
     @cached_property
+    def names(self) -> sa.Select[Any]:
+        return sa.select(names.c.key, WHOLE_NAME).where(self._dialect.among(names.c.key, "keys"))
+
+    @cached_property
     def edges_of(self) -> dict[bool, sa.Select[Any]]:
         return {
             upstream: self._dialect.keyed(ALL_EDGES, near, "keys").where(_FOLLOWED)

@@ -127,7 +127,7 @@ class SqlGraphStore(GraphStore):
         with self.database.reading() as session:
             keys = self._keys(session, ids)
             rows = session.fetch(self._queries.edges_of[upstream], keys=keys, relations=-1)
-            return _named_edges(session, rows)
+            return self._named_edges(session, rows)
 
     def find(self, attributes: Mapping[str, object]) -> list[Vertex]:
         wanted = to_attributes(attributes)
@@ -204,13 +204,13 @@ class SqlGraphStore(GraphStore):
                 return None
             fetch = partial(session.fetch, ARRIVING_FROM, key=key)
             rows = [row for a, z in key_ranges(blocks) for row in fetch(first=a, last=z)]
-            return _named_edges(session, rows)
+            return self._named_edges(session, rows)
 
     def some_arriving(self, ids: Collection[str], relation: str, limit: int) -> list[Edge]:
         with self.database.reading() as session:
             number, keys = RELATION_NUMBERS[relation], keys_of(session, ids).values()
             fetch = partial(session.fetch, SOME_ARRIVING, relation=number, size=limit)
-            return _named_edges(session, [row for key in keys for row in fetch(key=key)])
+            return self._named_edges(session, [row for key in keys for row in fetch(key=key)])
 
     def samples(self, name: str, texts: Collection[str], size: int) -> dict[str, list[Vertex]]:
         with self.database.reading() as session:
@@ -304,7 +304,7 @@ class SqlGraphStore(GraphStore):
             with self.database.reading() as session:
                 rows = session.execute(ALL_EDGES.where(edges.c.source.between(start, end))).all()
                 page = Graph(_vertices_where(session, vertices.c.key.between(start, end)))
-                page.add(_named_edges(session, rows))
+                page.add(self._named_edges(session, rows))
                 later = select(func.min(vertices.c.key)).where(vertices.c.key > end)
                 start = session.scalar(later) or last_key + 1
             yield str(end + 1), page
@@ -444,9 +444,16 @@ class SqlGraphStore(GraphStore):
             listed = (_is_listed_under(keys[name], text) for name, text in pairs)
             return _vertices_where(session, *listed)
 
+    def _named_edges(self, session: Session, rows: Collection[Any]) -> list[Edge]:
+        if not rows:
+            return []
+        columns = list(zip(*rows, strict=True))
+        ends = self._dialect.key_list({*columns[0], *columns[2]})
+        return read_edges(dict(session.fetch(self._queries.names, keys=ends)), *columns)
+
     def _edges_where(self, *conditions: ColumnElement[bool]) -> list[Edge]:
         with self.database.scanning() as session:
-            return _named_edges(session, session.execute(ALL_EDGES.where(*conditions)).all())
+            return self._named_edges(session, session.execute(ALL_EDGES.where(*conditions)).all())
 
 
 def _last_seen(batches: Iterable[Batch], limit: int) -> list[Vertex]:
@@ -469,11 +476,6 @@ def _vertices_where(session: Session, *conditions: ColumnElement[bool]) -> list[
         return []
     _, *columns, ids = zip(*sorted(rows, key=lambda row: row[0]), strict=True)
     return read_vertices(ids, *columns)
-
-
-def _named_edges(session: Session, rows: Collection[Any]) -> list[Edge]:
-    columns = list(zip(*rows, strict=True))
-    return read_edges(names_of(session, {*columns[0], *columns[2]}), *columns) if rows else []
 
 
 @collector_paused()
