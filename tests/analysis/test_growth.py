@@ -1,15 +1,23 @@
 """A question reads no more from a large store than from a small one, and its answer is the same."""
 
 import random
+import shutil
+import sqlite3
 from collections import Counter
+from contextlib import closing
+from importlib import import_module
 
 import pytest
+from alembic.operations import Operations
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import create_engine
 
 from curator import Activity, Entity, Graph, Used, WasGeneratedBy
 from curator.analysis.checks.shapes import shapes
 from curator.analysis.impact import impact
 from curator.analysis.names import FOR_A_CHOICE, Asked, Choice, UnknownName, resolve
 from curator.analysis.runs.activities import RunFilter, runs
+from curator.analysis.why.answer import why
 from curator.model.times import SECOND, now, to_iso
 from curator.store import connect
 from curator.store.graph_store import Batch, Query
@@ -140,7 +148,9 @@ def test_recent_questions_give_what_a_scan_gives(stores, monkeypatch):
         quick = answers(database)
         assert (list(map(len, quick[0])), quick[2]) == ([30, 30, 30, 1, 11, 30], 10)
         recent = shapes(database, since, None)
-        assert shapes(database, None, None).items > recent.items > 0
+        whole = shapes(database, None, None)
+        assert whole.items > recent.items > 0
+        assert shapes(database, 0, None) == whole
         monkeypatch.setattr(SqlGraphStore, "arriving_between", Query.arriving_between)
         monkeypatch.setattr(SqlGraphStore, "last_active", _every_activity)
         assert answers(database) == quick
@@ -183,3 +193,33 @@ def test_a_name_means_the_same_however_its_records_arrive(db, seed):
         whole = meaning(at, None)
         assert meaning(at, FOR_A_CHOICE) == whole
         assert meaning(at, 1)[::2] == whole[::2]
+
+
+def test_a_late_correction_is_found_among_many_versions(stores, tmp_path):
+    with connect(shutil.copy(stores[0], tmp_path)) as database:
+        correction = Graph()
+        correction.add([Entity.version("rates", "fixed")], _END - 300 * MINUTE + SECOND)
+        database.graph.add(correction)
+
+        def outdated(ago):
+            answer = why(database, Asked([f"/srv/status.json@{ago}"]))
+            return [each.summary for each in answer.findings if each.kind == "outdated"]
+
+        assert outdated(300) == ["used a version of rates that has been replaced since"]
+        assert outdated(290) == outdated(400) == []
+
+
+def test_an_upgrade_fills_the_indexes_as_the_writer_would_have(stores, tmp_path):
+    def indexes(connection):
+        names = "periods", "unfinished", "graph_sizes"
+        return [connection.execute(f"SELECT * FROM curator_{name}").fetchall() for name in names]
+
+    with closing(sqlite3.connect(path := shutil.copy(stores[0], tmp_path))) as connection:
+        written = indexes(connection)
+    engine = create_engine(f"sqlite:///{path}")
+    with engine.begin() as connection, Operations.context(MigrationContext.configure(connection)):
+        import_module("curator.store.sql.migrations.versions.0005_periods").upgrade()
+    engine.dispose()
+    with closing(sqlite3.connect(path)) as connection:
+        assert all(written)
+        assert indexes(connection) == written
