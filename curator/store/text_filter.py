@@ -1,11 +1,12 @@
 """The Bloom filter that says which text and fields a block of events cannot hold.
 
 A filter holds every run of a few bytes (a *gram*) of the block's text, so it serves any substring.
-It also holds each field's name and value as one *term*. Stored filters depend on every number here
-but those that size them, so a change needs a migration that indexes each block again.
+It also holds each field's name and value as one *term*. Stored filters depend on the grams and on
+how they are hashed, so a change to those needs a migration that makes every block pending.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -25,8 +26,10 @@ _ODD, _OTHER_ODD, _64_BITS = 0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93, 2**64 - 1
 # A filter has two bytes for each distinct gram, up to this share of the text. An event counts as a
 # little more than its text, for the time and the level that its line had.
 _MOST_SHARE, _EVENT_BYTES = 0.15, 24
-# This much text is hashed at a time, which keeps the arrays in the processor's cache.
-_CHUNK_BYTES = 1 << 16
+# It would take too much memory to count the distinct grams of a longer text.
+_MOST_COUNTED_BYTES = 4 << 20
+# Arrays of this length stay in the processor's cache.
+_CHUNK = 1 << 16
 _MOST_SOUGHT_BYTES, _MOST_VALUES = 500, 16
 
 
@@ -58,17 +61,21 @@ def build(texts: Collection[str], fields: Iterable[Mapping[str, Any]]) -> list[b
     import numpy as np  # The import is slow, and a search does not need it.
 
     folded = list(map(_fold, terms))
-    text = b"\n".join([_fold("\n".join(set(texts))), *folded])
+    text = b"\n".join([*map(_fold, set(texts)), *folded])
     sums = np.fromiter(map(crc32, folded), np.uint64, len(folded))
-    found = [_hash(sums, -n).astype(np.uint32) for n in range(_TERM_HASHES)]
-    for start in range(0, len(text), _CHUNK_BYTES):
-        found += _gram_hashes(text[start : start + _CHUNK_BYTES + max(_GRAM_BYTES)])
-    hashes = _distinct(np.concatenate(found)).astype(np.uint64)
-    most = _MOST_SHARE * (sum(map(len, [*texts, *folded])) + _EVENT_BYTES * len(texts))
-    width = int(min(2 * len(hashes), most)) // (PARTS * WORD_BYTES) + 1
-    part, offset, mask = _place(hashes)
+    found: Iterable[Any] = chain(
+        (_hash(sums, -n).astype(np.uint32) for n in range(_TERM_HASHES)),
+        *(_gram_hashes(text, start) for start in range(0, len(text), _CHUNK)),
+    )
+    size = _MOST_SHARE * (sum(map(len, [*texts, *folded])) + _EVENT_BYTES * len(texts))
+    if len(text) <= _MOST_COUNTED_BYTES:
+        every = _distinct(np.concatenate(list(found)))
+        found, size = np.array_split(every, len(every) // _CHUNK + 1), min(size, 2 * len(every))
+    width = int(size) // (PARTS * WORD_BYTES) + 1
     words = np.zeros(PARTS * width, "<u4")
-    np.bitwise_or.at(words, part * width + offset // WORD_BYTES % width, mask.astype("<u4"))
+    for hashes in found:
+        part, offset, mask = _place(hashes.astype(np.uint64))
+        np.bitwise_or.at(words, part * width + offset // WORD_BYTES % width, mask.astype("<u4"))
     return [row.tobytes() for row in words.reshape(PARTS, width)]
 
 
@@ -105,10 +112,11 @@ def _fold(text: str) -> bytes:
     return text.lower().replace("\u03c2", "\u03c3").encode(errors="surrogatepass")
 
 
-def _gram_hashes(text: bytes) -> Iterator[Any]:
-    """Yield an array of hashes for each length of gram. No gram spans two lines."""
+def _gram_hashes(whole: bytes, start: int) -> Iterator[Any]:
+    """Yield the hashes of one chunk, as an array for each length of gram. None spans two lines."""
     import numpy as np
 
+    text = whole[start : start + _CHUNK + max(_GRAM_BYTES)]
     # Each item is the eight bytes that begin at one position. The padding counts as a line's end.
     padded = text + b"\n" * 8
     windows = np.ndarray(len(text), "<u8", padded, strides=(1,)).copy()

@@ -161,9 +161,9 @@ class RetentionReader(ABC):
         """Return how far the index of text and the totals are. With neither, nothing is pending."""
         return IndexProgress(0, 0)
 
-    def index_more(self) -> None:
-        """Index a few of the pending blocks, in one short commit."""
-        return
+    def index_more(self, reads_archive: bool = True) -> bool:
+        """Index a few of the pending blocks in one short commit. Return whether there were any."""
+        return False
 
     @abstractmethod
     def space(self) -> Space: ...

@@ -21,6 +21,7 @@ from curator.store import LogFilter, connect
 from curator.store.archive import segments
 from curator.store.archive.blocks import BlockReader
 from curator.store.errors import ArchiveError
+from curator.store.sql import schema
 from curator.store.sql.logs import text_index, text_search
 from curator.store.sql.schema import text_blocks, text_filters
 from tests.conformance.test_archive import archive
@@ -209,6 +210,20 @@ def test_removal_leaves_nothing_of_a_word(db, tmp_path, is_archived):
     assert before != after == stored_filters(db)
     prune(db, END_OF_TIME)
     assert not stored_filters(db)
+
+
+def test_a_float_is_found_as_it_is_shown(db):
+    append(db, *(Event("", n, fields={"x": x}) for n, x in enumerate([1e16, 1e-07, 1.5e-05])))
+    for text, time in ("1E+16", 0), ("+", 0), ("-07", 1), ("1.5", 2), ("05", 2):
+        assert [event.time for event in db.logs.events(LogFilter(text=text))] == [time]
+
+
+def test_a_damaged_row_stops_no_commit(db):
+    append(db, Event("damaged", 1, fields={"a": 1}), Event("sound", 2))
+    with db.logs._database.writing() as session:
+        session.execute(update(schema.events).where(schema.events.c.id == 1).values(fields="{"))
+    append(db, *numbered(20))
+    assert [event.time for event in db.logs.events(LogFilter(text="sound"))] == [2]
 
 
 def test_a_copy_is_indexed(db, tmp_path):

@@ -27,6 +27,7 @@ _other = events.alias("other")
 _plain_runs = re.compile(r"[ !#-\[\]-hjl-~]+").findall
 # A filter's JSON differs from the stored JSON in the spaces after these, and in its exponents.
 _split_json = re.compile(r"[,:] |[\d.]{1,30}e[+-]\d+").split
+_is_part_of_float = re.compile(r"-?[\d.]{0,30}e?[+-]?\d{0,3}").fullmatch
 
 
 def conditions(where: LogFilter, session: Session) -> Iterator[ColumnElement[bool]]:
@@ -75,6 +76,7 @@ def conditions(where: LogFilter, session: Session) -> Iterator[ColumnElement[boo
             events.c.codec.is_not(None),
             _is_continued(dialect),
             (events.c.service != _ZERO) & has_name,
+            *(dialect.contains(events.c.fields, each) for each in _stored_spellings(part)),
         )
 
 
@@ -177,6 +179,14 @@ def _children(session: Session, services: Collection[str]) -> Iterator[str]:
         start = f"{service}."[:KEPT_LENGTH]
         near = select(WHOLE_NAME).where(names.c.name.between(start, f"{start}\U0010ffff"))
         yield from (name for name in session.scalars(near).all() if name.startswith(f"{service}."))
+
+
+def _stored_spellings(text: str) -> list[str]:
+    """Return what a field's JSON may hold instead, if the text could be part of a float.
+
+    A user sees 1e+16, 1e-07 and 1.5e-05, which are stored as 1e16, 1e-7 and 0.000015.
+    """
+    return [text.replace("+", ""), "e-", "0.0000"] if _is_part_of_float(text) else []
 
 
 def _plain_part(text: str) -> str:

@@ -2,12 +2,16 @@
 
 A live block is a range of ids, and gets its filter in the commit that fills it. A block's filter
 also covers the continuation lines of its events. Any change to a block deletes its filter in the
-same commit, so a stored filter is always exact. A block that has none is *pending*, and is scanned.
+same commit, so a stored filter is always exact. A block that has none is scanned.
 Blocks of the archive are indexed alike, under the negatives of their ids.
+
+A *pending* block is one that is still to be indexed, in a later commit.
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 
+from msgspec import DecodeError
 from msgspec.json import decode
 from sqlalchemy import ColumnElement, bindparam, case, delete, func, select
 
@@ -141,7 +145,10 @@ def _index_live(session: Session, block: int) -> int:
     if not count:
         return 0
     session.insert_rows(text_blocks, [(block, 0, first_time, last_time, int(bool(codec)))])
-    if (size or 0) <= _MOST_BYTES:
+    if (size or 0) > _MOST_BYTES:
+        return int(count)
+    # A damaged row leaves its block with no filter, and must not stop every later commit.
+    with suppress(ValueError, DecodeError, RecursionError):
         messages, fields, services = session.fetch_columns(_TEXTS, **inside)
         later_lines = (text for (text,) in session.fetch(_LATER_LINES, **inside))
         texts = [*messages, *later_lines, *names_of(session, set(services)).values()]

@@ -106,10 +106,21 @@ class SqlUpkeep(RetentionReader):
             untotalled = sum(1 for _ in missing_ranges(session))
         return IndexProgress(count + untotalled, int(pending or 0) + untotalled)
 
-    def index_more(self) -> None:
+    def index_more(self, reads_archive: bool = True) -> bool:
         with self._database.writing() as session:
             if add_missing(session, _LEAVES_AT_ONCE) or index_pending(session):
-                return
+                return True
+        return reads_archive and self._index_archived_block()
+
+    def space(self) -> Space:
+        with self._database.scanning() as session:
+            return Space(*session.dialect.space(session.connection))
+
+    def scrub(self) -> bool:
+        with self._database.scanning() as session:
+            return session.dialect.scrub(session.connection)
+
+    def _index_archived_block(self) -> bool:
         pending = select(-text_blocks.c.block).where(text_blocks.c.is_pending == 1)
         with self._database.scanning() as session:
             waiting = find_blocks(session, blocks.c.id.in_(pending))
@@ -125,19 +136,12 @@ class SqlUpkeep(RetentionReader):
                 # `forget` may have replaced the segment since it was read.
                 if find_blocks(session, blocks.c.id == block.id):
                     index_archived(session, block.id, rows)
-            return
+            return True
         with self._database.reading() as session:
             for segment, failure in failures.items():
                 if find_blocks(session, blocks.c.segment == segment):
                     raise failure
-
-    def space(self) -> Space:
-        with self._database.scanning() as session:
-            return Space(*session.dialect.space(session.connection))
-
-    def scrub(self) -> bool:
-        with self._database.scanning() as session:
-            return session.dialect.scrub(session.connection)
+        return bool(waiting)
 
     def _pages(self, since: int, *conditions: ColumnElement[bool]) -> Iterator[Sequence[Any]]:
         found = select(events.c.time, events.c.id, events.c.size, events.c.activity).where(
