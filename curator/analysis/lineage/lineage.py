@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from operator import attrgetter
 
 from curator.analysis.descriptions import is_checkpoint
 from curator.analysis.lineage.columns import Column, overlaps
@@ -17,6 +18,7 @@ from curator.model.times import END_OF_TIME
 class Lineage:
     def __init__(self, links: Links, upstream: bool) -> None:
         self.links, self.upstream = links, upstream
+        self._vertex = links.cache.vertex
         # Each node with the one before it, nearest first. A start has None.
         self.reached: dict[Node, Node | None] = {}
         self.onward: dict[Node, list[NodeLink]] = {}
@@ -34,7 +36,7 @@ class Lineage:
     def add(self, node: Node, before: Node | None, age: int) -> None:
         self.reached[node], self.ages[node] = before, age
         if (id := node.id) not in self.nodes:
-            self.nodes[id], self.vertices[id] = node, self.links.cache.vertex(id)
+            self.nodes[id], self.vertices[id] = node, self._vertex(id)
 
     def close(self) -> None:
         """Drop the links that lead out of the lineage."""
@@ -91,7 +93,7 @@ class Lineage:
     @cached_property
     def enclosing(self) -> dict[str, int]:
         """Return the activities that only enclose steps upstream, and when the last step ended."""
-        if not any(node.role for node in self.reached):
+        if not any(map(attrgetter("role"), self.reached)):
             return {}
         whole = {node.id for node in self.reached if node.role is not Role.ENCLOSING}
         ends: dict[str, int] = {}
@@ -105,7 +107,7 @@ class Lineage:
     def ends(self) -> dict[str, int]:
         """Return the time after which some steps' lines are about other work, and do not count."""
         ends = dict(self.enclosing)
-        is_cut = self.upstream and any(node.time for node in self.reached)
+        is_cut = self.upstream and any(map(attrgetter("time"), self.reached))
         for node in self.reached if is_cut else ():
             if node.role is not Role.ENCLOSING:
                 ends[node.id] = max(node.time or END_OF_TIME, ends.get(node.id, 0))

@@ -7,7 +7,8 @@ maker, so that no false route and no cycle appears.
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import attrgetter
 from typing import TypeAlias
 
 from curator.analysis.lineage.links import Node, NodeLink, Role
@@ -70,7 +71,7 @@ def _other_generations(reached: Mapping[Node, Node | None], onward: Onward) -> s
 
 def _nesting_shown(starts: set[str], onward: Onward, upstream: bool) -> Iterator[tuple[str, str]]:
     """Yield (inner, outer) for the steps that no other edge joins to the rest."""
-    if all(link.edge for links in onward.values() for link in links):
+    if all(map(attrgetter("edge"), chain.from_iterable(onward.values()))):
         return
     joined = starts | {link.far.id for links in onward.values() for link in links if link.edge}
     for node, links in onward.items():

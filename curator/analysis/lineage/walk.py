@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 
 from curator.analysis.lineage.cache import GraphCache
 from curator.analysis.lineage.history import History, Route
@@ -107,21 +108,22 @@ class _Walk:
         found, bounds = self._found, self._bounds
         if unprepared := {node.id for node in level} - self._prepared:
             self._read(unprepared)
-        hops_out: list[tuple[Node, NodeLink]] = []
+        hops_out: list[tuple[tuple[str, int, str], Node, NodeLink]] = []
         for node in sorted(level, key=self._narrowness):
             if age > found.ages[node]:
                 found.borders.add(node)
             found.onward[node] = links = self._onward(node)
-            # A depth counts edges, and a derivation is one edge.
-            hops_out += [(node, k) for k in links if not k.is_implied or bounds.depth is not None]
+            for link in links:
+                # A depth counts edges, and a derivation is one edge.
+                if not link.is_implied or bounds.depth is not None:
+                    far = link.far
+                    hops_out.append(((far.id, far.role, far.maker or ""), node, link))
         # Sorting makes a limit keep the same vertices on every backend.
-        hops_out.sort(key=lambda hop: (hop[1].far.id, hop[1].far.role, hop[1].far.maker or ""))
-        for node, link in hops_out:
-            far, (route, hops) = link.far, level[node]
-            if far not in found.reached:
-                is_full = bounds.limit and len(found.vertices) >= bounds.limit
-                is_deep = bounds.depth is not None and hops >= bounds.depth
-                if is_deep or (is_full and far.id not in found.vertices):
+        hops_out.sort(key=itemgetter(0))
+        is_bounded = bounds.limit or bounds.depth is not None
+        for _, node, link in hops_out:
+            if (far := link.far) not in found.reached:
+                if is_bounded and self._is_beyond_bounds(far, level[node][1]):
                     found.truncated |= far.id not in found.vertices
                     continue
                 found.add(far, node, age)
@@ -129,7 +131,13 @@ class _Walk:
                     found.onward[far] = []
                     continue
             if far not in found.onward:
+                route, hops = level[node]
                 self._wait(route, node, link, hops + 1)
+
+    def _is_beyond_bounds(self, far: Node, hops: int) -> bool:
+        bounds, vertices = self._bounds, self._found.vertices
+        is_full = bounds.limit and len(vertices) >= bounds.limit and far.id not in vertices
+        return bool(is_full) or (bounds.depth is not None and hops >= bounds.depth)
 
     def _onward(self, node: Node) -> list[NodeLink]:
         is_end, is_first = self._bounds.is_end, self._bounds.is_first
