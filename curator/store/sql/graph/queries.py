@@ -63,15 +63,14 @@ LATEST_LISTED = _LISTED.order_by(terms.c.vertex.desc()).limit(_number("size"))
 
 
 _of_service = terms.alias("of_service")
+# With EXISTS under the OR, PostgreSQL would first read all the service's vertices into a hash.
+_IN_SERVICE = sa.select(_of_service.c.vertex).where(
+    _of_service.c.attribute == _number("service"),
+    _of_service.c.term == sa.bindparam("service_name", ""),
+    _of_service.c.vertex == terms.c.vertex,
+)
 _RUNS = _LISTED.where(
-    sa.or_(
-        _number("service") == _constant(NONE),
-        sa.exists().where(
-            _of_service.c.attribute == _number("service"),
-            _of_service.c.term == sa.bindparam("service_name", ""),
-            _of_service.c.vertex == terms.c.vertex,
-        ),
-    )
+    sa.or_(_number("service") == _constant(NONE), _IN_SERVICE.scalar_subquery().is_not(None))
 )
 
 
