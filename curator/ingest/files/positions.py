@@ -77,11 +77,8 @@ class Positions:
         if best and best.source == start.source:
             tip = sources[-1].tips[stored["chain"]]
             start.goes_on = tip is best
-            if (
-                self.was_timed
-                and not start.goes_on
-                and is_rotation_of(self._path, tip.data["path"])
-            ):
+            is_behind = self.was_timed and not start.goes_on
+            if is_behind and is_rotation_of(self._path, tip.data["path"]):
                 self.is_stale_copy = not _has_more(file, tip.data["offset"] - reached)
         self._has_moved = start.goes_on and not self._names_this_file(stored)
         file.seek(self.offset)

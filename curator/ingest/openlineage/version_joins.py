@@ -7,19 +7,29 @@ is left to move. So of two that write at once, one sees the work of both.
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 
 from curator.formats.openlineage import terms
-from curator.ingest.openlineage.recent_versions import observed_groups, recent_timeline
-from curator.ingest.openlineage.timelines import Timeline, earliest, whole_timelines
-from curator.ingest.openlineage.wanted_edges import OpenLineageRun, WantedEdges
+from curator.ingest.openlineage.heartbeats import repeated_reads
+from curator.ingest.openlineage.merges import merging
+from curator.ingest.openlineage.neighbours import add_neighbours
+from curator.ingest.openlineage.timelines import (
+    Timeline,
+    add_runs,
+    busy_datasets,
+    earliest,
+    generations,
+    whole_timelines,
+)
+from curator.ingest.openlineage.wanted_edges import UNTIL, OpenLineageRun, WantedEdges
 from curator.model.datasets.records import IDENTITY, NAMESPACE, OBSERVED, generation, version_of
 from curator.model.prov.edges import Edge
 from curator.model.prov.graph import Graph
 from curator.model.prov.relations import WasGeneratedBy
 from curator.model.prov.values import value_text
 from curator.model.prov.vertices import Vertex
-from curator.model.prov.vocabulary import END_TIME, INFERRED, PARENT
+from curator.model.prov.vocabulary import END_TIME, INFERRED, PARENT, VERSION
 from curator.model.times import from_iso, to_iso
 from curator.store import GraphStore
 from curator.store.aliases import alias_groups
@@ -30,66 +40,105 @@ def needs_joining(graph: PackedGraph) -> bool:
     return terms.JOB in graph.terms or NAMESPACE in graph.terms
 
 
+@dataclass
+class _Changes:
+    """The runs whose edges must all be checked, and some other versions that are new."""
+
+    runs: set[str] = field(default_factory=set)
+    versions: set[str] = field(default_factory=set)
+
+
 def add_and_join(store: GraphStore, graph: PackedGraph) -> None:
-    store.add_packed(graph)
-    if needs_joining(graph):
-        runs, observed, datasets = (
-            {graph.ids[at] for at in graph.terms.get(name, ([], []))[1]}
-            for name in (terms.JOB, OBSERVED, NAMESPACE)
-        )
-        join(store, runs | (observed - datasets), datasets, is_new=True)
+    """Add the graph, and correct the edges that it affects. Of a busy dataset, read only those."""
+    if not needs_joining(graph):
+        store.add_packed(graph)
+        return
+    jobs, observed, datasets, versions = (
+        {graph.ids[at] for at in graph.terms.get(name, ([], []))[1]}
+        for name in (terms.JOB, OBSERVED, NAMESPACE, VERSION)
+    )
+    with merging(store, graph) as renamed:
+        store.add_packed(graph)
+        run_ids = jobs | (observed - datasets)
+        runs = _vertices(store, run_ids)
+        for stream, reads in repeated_reads(store, graph, runs):
+            store.remove_edges(reads)
+            run_ids.remove(stream)
+            del runs[stream]
+        datasets |= _complete_runs(store, runs)
+        _settle(store, _Changes(run_ids | runs.keys(), versions), datasets, whole=renamed)
 
 
-def join(store: GraphStore, run_ids: set[str], datasets: set[str], is_new: bool = False) -> None:
-    """Correct the edges of these runs, and of all the runs that touch these datasets.
+def join(store: GraphStore, run_ids: set[str], datasets: set[str]) -> None:
+    """Correct the edges of these runs, and of all the runs that touch these datasets."""
+    runs = _vertices(store, run_ids)
+    datasets = datasets | _complete_runs(store, runs)
+    _settle(store, _Changes(run_ids | runs.keys()), datasets, whole=datasets)
 
-    `is_new` says that all was in place before these runs were added, so that less must be read.
+
+def _complete_runs(store: GraphStore, runs: dict[str, Vertex]) -> set[str]:
+    """Add the writes that follow from several events, and return the runs' datasets.
+
+    The queries that these runs reported late are added to `runs`.
     """
-    vertices = _vertices(store, run_ids)
-    tasks = [id for id, run in vertices.items() if run.status]
+    tasks = [id for id, run in runs.items() if run.status]
     children = store.find_any(PARENT, tasks) if tasks else []
-    vertices |= {run.id: run for run in children if terms.REPORTED_LATE in run.attributes}
-    _add_outputs_named_earlier(store, vertices.values())
-    _date_late_writes(store, vertices)
-    datasets = datasets | datasets_touched_by(store, vertices)
-    run_ids = run_ids | vertices.keys()
-    while datasets and (moved := _move_edges(store, run_ids, datasets, is_new)):
-        run_ids = moved
+    runs |= {run.id: run for run in children if terms.REPORTED_LATE in run.attributes}
+    _add_outputs_named_earlier(store, runs.values())
+    _date_late_writes(store, runs)
+    return datasets_touched_by(store, runs)
+
+
+def _settle(store: GraphStore, changes: _Changes, datasets: set[str], whole: set[str]) -> None:
+    """Move edges until none is out of place. Check all the edges of the datasets in `whole`."""
+    while datasets:
+        changes = _move_edges(store, changes, datasets, whole)
+        if not (changes.runs or changes.versions):
+            return
 
 
 def datasets_touched_by(store: GraphStore, ids: Collection[str]) -> set[str]:
     """Return the datasets that these runs read or wrote, or that these are versions of."""
     read = {e.target for e in store.edges_of(ids, upstream=True) if e.relation == "used"}
-    made = {e.source for e in _generations(store, ids)}
+    made = {e.source for e in generations(store, ids)}
     entities = set(filter(None, read | made))
     links = store.edges_of({*entities, *ids}, upstream=True)
     general = {e.source: e.target for e in links if e.relation == "specializationOf"}
     return set(filter(None, general.values())) | (entities - general.keys())
 
 
-def _move_edges(store: GraphStore, run_ids: set[str], datasets: set[str], is_new: bool) -> set[str]:
-    """Move the edges that are out of place, and return the runs that they belong to.
+def _move_edges(
+    store: GraphStore, changes: _Changes, datasets: set[str], whole: set[str]
+) -> _Changes:
+    """Move the edges that are out of place, and return what they belong to.
 
-    Those need another look, since another writer may have changed them meanwhile.
+    That needs another look, since another writer may have changed it meanwhile.
     """
     groups = alias_groups(store, datasets, IDENTITY)
-    read = _timelines_near(store, groups, run_ids) if is_new else whole_timelines(store, groups)
-    timelines = {timeline: WantedEdges(timeline) for timeline in read}
+    busy = busy_datasets(store, set[str]().union(*(g for g in groups if g.isdisjoint(whole))))
     due = {}
-    for timeline in timelines:
-        known = timeline.drawn, timeline.stated_reads, timeline.by_run
-        touched = (id for of in known for id in of.keys() & run_ids)
-        due[timeline] = {*timelines[timeline].runs_out_of_place(), *touched}
+    for timeline in whole_timelines(store, [names for names in groups if names.isdisjoint(busy)]):
+        new = timeline.written.keys() & changes.versions
+        due[timeline] = _among(timeline, changes.runs) | _writers(timeline, new)
+        due[timeline].update(WantedEdges(timeline).runs_out_of_place())
+    added, removed, moved = list[Edge](), list[Edge](), _Changes()
+    parts = [Timeline(store, names) for names in groups if names & busy]
+    add_runs(store, parts, changes.runs)
+    for timeline in parts:
+        due[timeline], more = _look_around(store, timeline, changes)
+        added += more
+        moved.versions.update(filter(None, (end for e in more for end in (e.source, e.target))))
+    add_runs(store, parts, {id for timeline in parts for id in due[timeline]} - changes.runs)
     runs = _read_runs(store, set[str]().union(*due.values()))
-    added, removed, moved = list[Edge](), list[Edge](), set[str]()
     for timeline, ids in due.items():
+        edges = WantedEdges(timeline)
         for id in ids:
             drawn = timeline.drawn.get(id, set())
-            wanted = timelines[timeline].of(runs[id]) if id in runs else set()
+            wanted = edges.of(runs[id]) if id in runs else set()
             if wanted != drawn:
                 added += wanted - drawn
                 removed += drawn - wanted
-                moved.add(id)
+                moved.runs.add(id)
     if added:
         store.add(added)
     if removed:
@@ -97,16 +146,36 @@ def _move_edges(store: GraphStore, run_ids: set[str], datasets: set[str], is_new
     return moved
 
 
-def _timelines_near(store: GraphStore, groups: list[set[str]], run_ids: set[str]) -> list[Timeline]:
-    """Return as much of each dataset's timeline as these runs can have changed."""
-    if not (observed := observed_groups(store, groups)):
-        return whole_timelines(store, groups)
-    runs = _read_runs(store, run_ids)
-    reads = (edge for edge in store.edges_of(runs, upstream=True) if edge.relation == "used")
-    edges = [*reads, *_generations(store, runs)]
-    recent = {min(names): recent_timeline(store, names, runs, edges) for names in observed}
-    others = [names for names in groups if not recent.get(min(names))]
-    return [*filter(None, recent.values()), *whole_timelines(store, others)]
+def _among(timeline: Timeline, run_ids: set[str]) -> set[str]:
+    """Return those of these runs that have read or written the dataset."""
+    known = timeline.drawn, timeline.stated_reads, timeline.by_run
+    return {id for of in known for id in of.keys() & run_ids}
+
+
+def _writers(timeline: Timeline, versions: set[str]) -> set[str]:
+    return {write.run for id in versions for write in timeline.written.get(id, ())}
+
+
+def _look_around(
+    store: GraphStore, timeline: Timeline, changes: _Changes
+) -> tuple[set[str], set[Edge]]:
+    """Return the runs whose edges may have to move, and the edges that streams merely lack."""
+    due = _among(timeline, changes.runs)
+    prefixes = tuple(timeline.ids_with_number(""))
+    timeline.read(named := {id for id in changes.versions if id.startswith(prefixes)})
+    changed = {write.id for id in due for write in timeline.by_run.get(id, ())}
+    # A write with no time counts from when its version was first named, which a reader can change.
+    changed |= named - (set[str]().union(*timeline.stated_reads.values()) - timeline.timeless)
+    near = add_neighbours(store, timeline, changed)
+    streams = {id for id, own in timeline.drawn.items() if any(UNTIL in e.attributes for e in own)}
+    streams |= _writers(timeline, changed)
+    edges, missing = WantedEdges(timeline), set[Edge]()
+    for id, run in _read_runs(store, streams - due).items():
+        if (wanted := edges.of_stream(run, near)) is None:
+            due.add(id)
+        else:
+            missing |= wanted - timeline.drawn.get(id, set())
+    return {*due, *edges.runs_out_of_place(other_than=streams | due)}, missing
 
 
 def _read_runs(store: GraphStore, ids: set[str]) -> dict[str, OpenLineageRun]:
@@ -117,7 +186,7 @@ def _read_runs(store: GraphStore, ids: set[str]) -> dict[str, OpenLineageRun]:
     }
     outputs = defaultdict(set)
     with_pairs = [id for id, run in vertices.items() if terms.PAIR in run.attributes]
-    for edge in _generations(store, with_pairs):
+    for edge in generations(store, with_pairs):
         outputs[edge.target].add(edge.source or "")
     ends = {id: earliest(task, END_TIME) for id, task in _parents_of_late(store, vertices).items()}
     return {id: OpenLineageRun(run, outputs[id], ends.get(id)) for id, run in vertices.items()}
@@ -143,7 +212,7 @@ def _date_late_writes(store: GraphStore, runs: Mapping[str, Vertex]) -> None:
     parents = _parents_of_late(store, runs)
     earlier = [
         WasGeneratedBy(edge.source, edge.target, to_iso(end), attributes={INFERRED: True})
-        for edge in _generations(store, parents)
+        for edge in generations(store, parents)
         for end in map(from_iso, parents[edge.target or ""].attributes.get(END_TIME, ()))
         if end is not None
     ]
@@ -158,11 +227,6 @@ def _parents_of_late(store: GraphStore, runs: Mapping[str, Vertex]) -> dict[str,
     }
     parents = _vertices(store, set(filter(None, late.values())))
     return {id: parents[parent] for id, parent in late.items() if parent in parents}
-
-
-def _generations(store: GraphStore, runs: Collection[str]) -> Iterator[Edge]:
-    arriving = store.edges_of(runs, upstream=False) if runs else []
-    return (edge for edge in arriving if edge.relation == "wasGeneratedBy")
 
 
 def _vertices(store: GraphStore, ids: set[str]) -> dict[str, Vertex]:

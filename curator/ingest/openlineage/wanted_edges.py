@@ -32,13 +32,15 @@ class OpenLineageRun(NamedTuple):
     ended_by: int | None
 
 
-class _Read(NamedTuple):
+class Read(NamedTuple):
+    """When a run read a dataset."""
+
     moment: Moment
     # A continuous run also reads what is written until then.
     until: int | None
 
     @classmethod
-    def of(cls, edge: Edge) -> "_Read":
+    def of(cls, edge: Edge) -> "Read":
         time = earliest(edge, TIME) or 0
         until = (earliest(edge, UNTIL) or END_OF_TIME) if UNTIL in edge.attributes else None
         return cls(Moment(time, earliest(edge, _REPORTED) or time), until)
@@ -54,13 +56,16 @@ class WantedEdges:
         for run, edges in timeline.drawn.items():
             for edge in _based_on(terms.SAME_VERSION, edges):
                 self._claims[edge.source or ""].append((earliest(edge, TIME) or 0, run))
-        self._by_number = {timeline.number(each.id): each.id for each in timeline.versions}
 
     def of(self, run: OpenLineageRun) -> set[Edge]:
         """Return the edges that the run should have for this dataset."""
         timeline, id = self._timeline, run.vertex.id
         stated = timeline.stated_reads.get(id, set())
-        reads = {edge for read in self._reads_of(run) for edge in self._reads(id, read)}
+        reads = {
+            edge
+            for read in self._reads_of(run)
+            for edge in self._reads(id, read, self._versions_read(id, read))
+        }
         started = earliest(run.vertex, START_TIME) or run.vertex.first_seen or 0
         replaced = set(map(value_text, run.vertex.attributes.get(REPLACES, ())))
         # A run that failed may not have replaced anything. A step logs only what it committed.
@@ -78,10 +83,47 @@ class WantedEdges:
             *filter(None, (self._same_version(id, version, started) for version in stated)),
         }
 
-    def runs_out_of_place(self) -> Iterator[str]:
+    def of_stream(self, run: OpenLineageRun, versions: Collection[str]) -> set[Edge] | None:
+        """Return the edges that a continuous run should have for these new versions.
+
+        Return None if edges that it has may have to move, which takes all of them to tell.
+        """
+        timeline, id, attributes = self._timeline, run.vertex.id, run.vertex.attributes
+        drawn = timeline.drawn.get(id, set())
+        used = {edge for edge in drawn if edge.relation == "used"}
+        writes = [write for version in versions for write in timeline.written[version]]
+        wanted = {self._append(write) for write in writes if write.run == id}
+        reads = self._reads_of(run)
+        if (
+            terms.CONTINUOUS not in attributes
+            or (wanted and REPLACES in attributes)
+            or reads != set(map(Read.of, used))
+            or not self._fit(id, drawn - used)
+        ):
+            return None
+        for read in reads:
+            known = {version for version in (*versions, *(e.target for e in used)) if version}
+            later = {
+                write.id
+                for version in known
+                for write in timeline.written.get(version, ())
+                if write.moment > read.moment
+                and write.moment.time <= (read.until or 0)
+                and write.run != id
+            }
+            is_before = any(write.moment <= read.moment for write in writes)
+            if is_before or not {edge.target for edge in used} <= later:
+                return None
+            later.intersection_update(versions)
+            wanted.update(self._reads(id, read, later), self._pairs(run, later))
+        return wanted
+
+    def runs_out_of_place(self, other_than: Collection[str] = ()) -> Iterator[str]:
         """Yield the runs whose edges no longer fit the versions that are known."""
         timeline = self._timeline
-        yield from (run for run, edges in timeline.drawn.items() if not self._fit(run, edges))
+        for run, edges in timeline.drawn.items():
+            if run not in other_than and not self._fit(run, edges):
+                yield run
         for run, versions in timeline.stated_reads.items():
             if any(self._is_unwritten(id) and id not in self._claims for id in versions):
                 yield run
@@ -91,7 +133,7 @@ class WantedEdges:
         timeline = self._timeline
         targets = defaultdict(set)
         for edge in (edge for edge in edges if edge.relation == "used"):
-            targets[_Read.of(edge)].add(edge.target)
+            targets[Read.of(edge)].add(edge.target)
         for read, drawn in targets.items():
             if run in timeline.stated_reads or drawn != set(self._versions_read(run, read)):
                 return False
@@ -104,7 +146,7 @@ class WantedEdges:
             for edge in _based_on(terms.SAME_VERSION, edges)
         )
 
-    def _reads_of(self, run: OpenLineageRun) -> set[_Read]:
+    def _reads_of(self, run: OpenLineageRun) -> set[Read]:
         """Return when the run read the dataset, unless it stated the version.
 
         A step logs the time of each read. An OpenLineage run is taken to read at its start, or else
@@ -112,7 +154,7 @@ class WantedEdges:
         """
         vertex = run.vertex
         edges = (e for e in self._timeline.drawn.get(vertex.id, ()) if e.relation == "used")
-        reads = set(map(_Read.of, edges))
+        reads = set(map(Read.of, edges))
         if not reads or OBSERVED in vertex.attributes:
             return reads
         if vertex.id in self._timeline.stated_reads:
@@ -122,20 +164,20 @@ class WantedEdges:
         until = None
         if terms.CONTINUOUS in vertex.attributes:
             until = earliest(vertex, END_TIME) or END_OF_TIME
-        return {_Read(Moment(min(reported, run.ended_by or END_OF_TIME), reported), until)}
+        return {Read(Moment(min(reported, run.ended_by or END_OF_TIME), reported), until)}
 
-    def _versions_read(self, run: str, read: _Read) -> list[str]:
+    def _versions_read(self, run: str, read: Read) -> list[str]:
         timeline = self._timeline
         later = timeline.written_between(read.moment, read.until, run) if read.until else []
         return [*filter(None, [timeline.current(read.moment, run)]), *later] or [timeline.dataset]
 
-    def _reads(self, run: str, read: _Read) -> Iterator[Edge]:
+    def _reads(self, run: str, read: Read, versions: Iterable[str]) -> Iterator[Edge]:
         attributes: dict[str, object] = {INFERRED: True}
         if read.moment.reported != read.moment.time:
             attributes[_REPORTED] = to_iso(read.moment.reported)
         if read.until:
             attributes[UNTIL] = _NO_END if read.until == END_OF_TIME else to_iso(read.until)
-        for version in self._versions_read(run, read):
+        for version in versions:
             yield Used(run, version, to_iso(read.moment.time), attributes=attributes)
 
     def _append(self, version: DatasetVersion) -> Edge:
@@ -147,11 +189,10 @@ class WantedEdges:
         rivals = (claim for claim in self._claims.get(version, ()) if claim[1] != run)
         if not self._is_unwritten(version) or any(claim < (time, run) for claim in rivals):
             return None
-        same = self._by_number.get(timeline.number(version))
+        same = timeline.written_as(timeline.number(version))
         if not same and (current := timeline.current(Moment(time, time), run)):
             # A write that states another version is not the one that was read.
-            is_unnumbered = timeline.number(current) == timeline.written[current][0].run
-            same = current if is_unnumbered else None
+            same = None if timeline.is_numbered(current) else current
         return self._guess(terms.SAME_VERSION, version, same, run, time)
 
     def _is_unwritten(self, id: str) -> bool:
