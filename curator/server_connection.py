@@ -1,5 +1,7 @@
 """A connection to a Curator server of this release, whose failures each read as one line."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 
 import httpx
@@ -48,15 +50,24 @@ class ServerConnection:
         self._http = httpx.Client(base_url=address, headers=headers, timeout=_TIMEOUT)
 
     def post(self, route: str, body: bytes, headers: dict[str, str] | None = None) -> bytes:
+        with self.stream(route, body, headers) as response:
+            return response.read()
+
+    @contextmanager
+    def stream(
+        self, route: str, body: bytes, headers: dict[str, str] | None = None
+    ) -> Iterator[httpx.Response]:
+        """Post, and yield the response unread. Reading one that is cut short raises Unavailable."""
         try:
-            response = self._http.post(route, content=body, headers=headers)
+            with self._http.stream("POST", route, content=body, headers=headers) as response:
+                self._check_version(response)
+                if not response.is_success:
+                    response.read()
+                    raise self._error_of(response)
+                yield response
         except httpx.HTTPError as error:
             reason = str(error).rstrip(".") or type(error).__name__
             raise Unavailable(f"{self.url} cannot be reached: {reason}.") from None
-        self._check_version(response)
-        if not response.is_success:
-            raise self._error_of(response)
-        return response.content
 
     def close(self) -> None:
         self._http.close()

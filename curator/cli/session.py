@@ -46,8 +46,9 @@ class QuerySession:
 
     def ask(self, request: Request[R]) -> R:
         """Return the reply. Where a name had several meanings, say which one was taken."""
-        request = self.prepared(request)
-        reply = self.service.ask(request)
+        return self.explained(self.service.ask(self.prepared(request)))
+
+    def explained(self, reply: R) -> R:
         for choice in reply.choices:
             self._explain_choice(choice, self.display(reply))
         return reply

@@ -2,9 +2,11 @@
 
 import pkgutil
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
+from curator.formats.sorted_graph import SortedGraph, sorted_graph
 from curator.model.errors import BadInput, CuratorError
 from curator.model.notations.json_reader import Document
 from curator.model.notations.provn_reader import starts_provn
@@ -35,7 +37,7 @@ _READERS = {
     "remainder": "remainders:read",
 }
 WRITERS: dict[Written, _Writer] = {
-    "json": _Writer("prov_json:write_prov_json", "application/json"),
+    "json": _Writer("prov_json:write", "application/json"),
     "provn": _Writer("provn:write", "text/provenance-notation"),
     "xml": _Writer("prov_xml:write", "application/provenance+xml"),
     "ttl": _Writer("prov_o:write_turtle", "text/turtle"),
@@ -79,15 +81,20 @@ def read(text: str, format: str) -> Document:
 
 
 def write(graph: Graph, format: Written) -> str:
-    text: str = _function(WRITERS[format].function)(graph)
-    return text
+    with sorted_graph([graph], graph.namespaces) as whole:
+        return "".join(pieces(whole, format))
 
 
-def losses(graph: Graph, format: Written) -> list[str]:
+def pieces(graph: SortedGraph, format: Written) -> Iterator[str]:
+    """Yield the document's text, a little at a time."""
+    yield from _function(WRITERS[format].function)(graph)
+
+
+def losses(graph: SortedGraph, format: Written) -> list[str]:
     """Return warnings about the parts of the graph that the format cannot hold."""
-    if format == "jsonld" and any(edge.relation == "mentionOf" for edge in graph.edges.values()):
+    if format == "jsonld" and "mentionOf" in graph.relations:
         return ["PROV-JSONLD has no mentionOf, so those edges are left out."]
-    if format == "ttl" and any(b for v in graph.vertices.values() for _, b in v.declarations):
+    if format == "ttl" and graph.has_bundles:
         return ["Turtle has no bundles, so their records stand with the others. TriG keeps them."]
     return []
 

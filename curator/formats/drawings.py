@@ -1,12 +1,11 @@
 """DOT and GraphML, for programs that draw or analyse graphs. Edges point from effect to cause."""
 
-import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from xml.sax.saxutils import escape, quoteattr
 
-from curator.formats.convert import to_networkx
-from curator.model.prov.graph import Graph
-from curator.model.prov.values import value_text
+from curator.formats.sorted_graph import SortedGraph, as_key
+from curator.model.prov.values import Attributes, value_text
 from curator.model.prov.vertices import Vertex
 
 # These are the shapes and colours of PROV's own diagrams.
@@ -18,36 +17,72 @@ _STYLES = {
 _LONGEST_LABEL = 80
 # Graphviz cannot read a much longer string.
 _LONGEST_STRING = 2000
+_GRAPHML_START = """<?xml version='1.0' encoding='utf-8'?>
+<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+"""
 
 _unprintable = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f\ufffe\uffff]")
 
 
-def write_dot(graph: Graph) -> str:
-    names = {id: f"v{number}" for number, id in enumerate(sorted(graph.vertices))}
-    lines = ["rankdir=RL", "node [style=filled]"]
-    lines += [f"{name} [{', '.join(_node(graph.vertices[id]))}]" for id, name in names.items()]
-    lines += [
-        f"{names[edge.source]} -> {names[edge.target]} [label={edge.relation}]"
-        for _, edge in sorted(graph.edges.items())
-        if edge.source and edge.target
+def write_dot(graph: SortedGraph) -> Iterator[str]:
+    yield "digraph provenance {\n  rankdir=RL;\n  node [style=filled];\n"
+    run = graph.scratch.execute
+    run("CREATE TABLE numbers (id PRIMARY KEY, number) WITHOUT ROWID")
+    for number, vertex in enumerate(graph.vertices()):
+        run("INSERT INTO numbers VALUES (?, ?)", (as_key(vertex.id), number))
+        yield f"  v{number} [{', '.join(_node(vertex))}];\n"
+    for edge in graph.edges():
+        if edge.source and edge.target:
+            [source], [target] = (
+                run("SELECT number FROM numbers WHERE id = ?", [as_key(id)]).fetchone()
+                for id in (edge.source, edge.target)
+            )
+            yield f"  v{source} -> v{target} [label={edge.relation}];\n"
+    yield "}"
+
+
+def write_graphml(graph: SortedGraph) -> Iterator[str]:
+    """Yield the graph as GraphML. An attribute's values become text, one on each line."""
+    names = [
+        *(("node", name) for name in ("label", "kinds", "status")),
+        *(("node", f"attribute:{name}") for name in sorted(graph.vertex_attributes)),
+        ("edge", "relation"),
+        *(("edge", f"attribute:{name}") for name in sorted(graph.edge_attributes)),
     ]
-    return "digraph provenance {\n" + "".join(f"  {line};\n" for line in lines) + "}"
+    keys = {name: f"d{number}" for number, name in enumerate(names)}
+    yield _GRAPHML_START
+    for (tag, name), key in keys.items():
+        yield f'  <key id="{key}" for="{tag}" attr.name={_xml(name)} attr.type="string" />\n'
+    yield '  <graph edgedefault="directed">\n'
+    for vertex in graph.vertices():
+        kinds = "\n".join(sorted(vertex.kinds))
+        own = {"label": vertex.label, "kinds": kinds, "status": vertex.status}
+        yield _element("node", f"id={_xml(vertex.id)}", own, vertex.attributes, keys)
+    for edge in graph.edges():
+        if edge.source and edge.target:
+            ends = f'source={_xml(edge.source)} target={_xml(edge.target)} id="{edge.id}"'
+            yield _element("edge", ends, {"relation": edge.relation}, edge.attributes, keys)
+    yield "  </graph>\n</graphml>"
 
 
-def write_graphml(graph: Graph) -> str:
-    """Return the graph as GraphML. An attribute's values become text, one on each line."""
-    import networkx
+def _element(
+    tag: str,
+    identity: str,
+    own: Mapping[str, str | None],
+    attributes: Attributes,
+    keys: Mapping[tuple[str, str], str],
+) -> str:
+    texts = {f"attribute:{name}": "\n".join(map(value_text, v)) for name, v in attributes.items()}
+    data = "".join(
+        f'      <data key="{keys[tag, name]}">{escape(_printable(text))}</data>\n'
+        for name, text in (*own.items(), *sorted(texts.items()))
+        if text
+    )
+    return f"    <{tag} {identity}>\n{data}    </{tag}>\n"
 
-    found = networkx.relabel_nodes(to_networkx(graph), _printable)
-    for *_, data in (*found.nodes(data=True), *found.edges(data=True)):
-        lists = {"kinds": data.pop("kinds", [])} | {
-            f"attribute:{name}": values for name, values in data.pop("attributes").items()
-        }
-        texts = data | {name: "\n".join(map(value_text, some)) for name, some in lists.items()}
-        data.clear()
-        data.update((_printable(name), _printable(text)) for name, text in texts.items() if text)
-    networkx.write_graphml_xml(found, written := io.BytesIO())
-    return written.getvalue().decode().rstrip()
+
+def _xml(text: str) -> str:
+    return quoteattr(_printable(text))
 
 
 def _node(vertex: Vertex) -> Iterator[str]:

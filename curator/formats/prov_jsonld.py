@@ -1,12 +1,13 @@
 """PROV-JSONLD. Its context is fixed, so reading never fetches one from the network."""
 
+import json
+from collections.abc import Iterator
+
 from prov.model import ProvDocument
 
-from curator.formats.prov_json import write_prov_json
-from curator.formats.through_prov import read_with, write_with
+from curator.formats.sorted_graph import SortedGraph
+from curator.formats.through_prov import pieces_of, read_with, spliced, write_with
 from curator.model.notations.json_reader import Document
-from curator.model.prov.edges import Edge
-from curator.model.prov.graph import Graph
 
 
 def read(text: str) -> Document:
@@ -15,10 +16,13 @@ def read(text: str) -> Document:
     )
 
 
-def write(graph: Graph) -> str:
-    """Return the graph as PROV-JSONLD, without mentionOf edges, which the format lacks."""
-    usable = Graph(r for r in graph if not (isinstance(r, Edge) and r.relation == "mentionOf"))
-    usable.namespaces = graph.namespaces
-    return write_with(
-        lambda document: document.serialize(format="jsonld"), write_prov_json(usable), "PROV-JSONLD"
-    )
+def write(graph: SortedGraph) -> Iterator[str]:
+    """Yield the graph as PROV-JSONLD, without mentionOf edges, which the format lacks."""
+    return spliced(map(_converted, pieces_of(graph, False, without="mentionOf")), ", ")
+
+
+def _converted(prov_json: str) -> tuple[str, str, str]:
+    text = write_with(lambda piece: piece.serialize(format="jsonld"), prov_json, "PROV-JSONLD")
+    document = json.loads(text)
+    head = f'{{"@context": {json.dumps(document["@context"])}, "@graph": ['
+    return head, ", ".join(map(json.dumps, document["@graph"])), "]}"

@@ -1,7 +1,7 @@
 """PROV-O, as Turtle or TriG."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from hashlib import sha256
 from typing import Any
 
@@ -11,12 +11,11 @@ from prov.serializers.provrdf import ProvRDFSerializer
 from rdflib import OWL, PROV, RDF, RDFS, BNode, Dataset, URIRef
 from rdflib.plugins.parsers.notation3 import BadSyntax
 
-from curator.formats.prov_json import write_prov_json
-from curator.formats.through_prov import read_with, write_with
+from curator.formats.sorted_graph import SortedGraph
+from curator.formats.through_prov import pieces_of, read_with, write_with
 from curator.model.errors import BadInput
 from curator.model.notations.json_reader import Document
 from curator.model.notations.names import CURATOR_NAMESPACE
-from curator.model.prov.graph import Graph
 
 # Keep values as they were written, and hide rdflib's stack trace for one that it cannot convert.
 rdflib.NORMALIZE_LITERALS = False
@@ -72,21 +71,23 @@ def _parse(text: str) -> ProvDocument:
     return document
 
 
-def write_turtle(graph: Graph) -> str:
-    """Return the graph as Turtle. Turtle has no bundles, so their records join the others."""
-    return write_with(
-        lambda document: document.flattened().serialize(format="rdf", rdf_format="turtle"),
-        write_prov_json(graph),
-        "Turtle",
+def write_turtle(graph: SortedGraph) -> Iterator[str]:
+    """Yield the graph as Turtle. Turtle has no bundles, so their records join the others."""
+    return _write(
+        graph, "Turtle", lambda each: each.flattened().serialize(format="rdf", rdf_format="turtle")
     )
 
 
-def write_trig(graph: Graph) -> str:
-    return write_with(
-        lambda document: document.serialize(format="rdf", rdf_format="trig"),
-        write_prov_json(graph),
-        "TriG",
-    )
+def write_trig(graph: SortedGraph) -> Iterator[str]:
+    return _write(graph, "TriG", lambda each: each.serialize(format="rdf", rdf_format="trig"))
+
+
+def _write(
+    graph: SortedGraph, title: str, serialize: Callable[[ProvDocument], str | None]
+) -> Iterator[str]:
+    """Yield one piece after another, since RDF may declare a prefix or open a graph again."""
+    for at, piece in enumerate(pieces_of(graph, splits_bundles=True)):
+        yield ("\n\n" if at else "") + write_with(serialize, piece, title)
 
 
 def _implied_kinds(graph: Any, dataset: Any) -> Iterator[tuple[Any, URIRef]]:

@@ -2,18 +2,18 @@
 
 import io
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from lxml import etree
 from prov.model import ProvDocument
 from prov.serializers.provxml import ProvXMLSerializer
 
-from curator.formats.prov_json import write_prov_json
-from curator.formats.through_prov import read_with, write_with
+from curator.formats.sorted_graph import SortedGraph
+from curator.formats.through_prov import pieces_of, read_with, spliced, write_with
 from curator.model.errors import BadInput
 from curator.model.notations.json_reader import Document
 from curator.model.notations.names import CURATOR_NAMESPACE, encode_name, is_local_part
-from curator.model.prov.graph import Graph
 
 _PROV = "{http://www.w3.org/ns/prov#}"
 _OWN_PREFIX = "curator_name"
@@ -47,13 +47,20 @@ def read(text: str) -> Document:
     return read_with(parse, text, "PROV-XML")
 
 
-def write(graph: Graph) -> str:
+def write(graph: SortedGraph) -> Iterator[str]:
     # An element's name cannot be a prefix alone.
-    names = {name for record in graph for name in record.attributes}
-    usable = Graph(graph)
-    usable.namespaces = {pair for pair in graph.namespaces if pair[1] not in names}
-    prov_json = _illegal.sub(r"\\\\", write_prov_json(usable))
-    return write_with(_serialize, prov_json, "PROV-XML")
+    names = graph.vertex_attributes | graph.edge_attributes
+    graph.namespaces = {pair for pair in graph.namespaces if pair[1] not in names}
+    return spliced(map(_converted, pieces_of(graph, splits_bundles=False)), "")
+
+
+def _converted(prov_json: str) -> tuple[str, str, str]:
+    """Return a document's text up to its root's first child, its children, and its end."""
+    text = write_with(_serialize, _illegal.sub(r"\\\\", prov_json), "PROV-XML")
+    # The declaration and each of the root's tags have a line to themselves.
+    declaration, root, *rest = text.split("\n", 2)
+    children, line_break, end = "".join(f"\n{each}" for each in rest).rpartition("\n")
+    return f"{declaration}\n{root}", children, line_break + end
 
 
 def _serialize(document: ProvDocument) -> str:

@@ -9,11 +9,14 @@ from datetime import datetime
 from prov import Error
 from prov.model import ProvDocument, ProvWarning
 
-from curator.formats.prov_json import read_prov_json
+from curator.formats.prov_json import Statement, document_of, read_prov_json, sorted_statements
+from curator.formats.sorted_graph import SortedGraph
 from curator.model.errors import BadInput
 from curator.model.notations.json_reader import Document
 
 _LONGEST_NOTE = 300
+# `prov` converts a document in memory, so it is given this many statements at a time.
+PIECE_STATEMENTS = 1000
 
 _times = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,6}+)?+(?:Z|[+-]\d\d:\d\d)?+")
 
@@ -25,6 +28,36 @@ def read_with(parse: Callable[[], ProvDocument], text: str, title: str) -> Docum
     document = read_prov_json(_with_original_times(converted or "{}", text))
     document.notes += notes
     return document
+
+
+def pieces_of(
+    graph: SortedGraph, splits_bundles: bool, without: str | None = None
+) -> Iterator[str]:
+    """Yield the graph as one or more small PROV-JSON documents, which declare the same prefixes.
+
+    `without` names a relation to leave out.
+    """
+    prefixes, statements = sorted_statements(graph)
+    piece: list[Statement] = []
+    for statement in (each for each in statements if each.section != without):
+        # What must stay together is a whole bundle, or else the statements that have one key.
+        unit = slice(1 if statement.bundle and not splits_bundles else 3)
+        if len(piece) >= PIECE_STATEMENTS and statement[unit] != piece[-1][unit]:
+            yield "".join(document_of(prefixes, piece))
+            piece.clear()
+        piece.append(statement)
+    yield "".join(document_of(prefixes, piece))
+
+
+def spliced(documents: Iterator[tuple[str, str, str]], separator: str) -> Iterator[str]:
+    """Join documents into one. Each is given as its head, its statements and its end."""
+    head, statements, end = next(documents)
+    yield head + statements
+    for other_head, statements, _ in documents:
+        if other_head != head:
+            raise BadInput("This graph's prefixes cannot all be declared in this format")
+        yield separator + statements
+    yield end
 
 
 def write_with(serialize: Callable[[ProvDocument], str | None], prov_json: str, title: str) -> str:

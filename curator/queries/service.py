@@ -1,6 +1,7 @@
 """Answers requests from a store that this process has open, or from a server."""
 
-from typing import Protocol
+from collections.abc import Callable
+from typing import IO, TYPE_CHECKING, Protocol
 
 from curator.analysis.reply import choice_remark
 from curator.model.errors import NotFound
@@ -10,9 +11,15 @@ from curator.settings import Settings, is_server_url
 from curator.store import connect
 from curator.tokens import READ_TOKEN, read_secret
 
+if TYPE_CHECKING:
+    from curator.queries.questions.export import ExportReply, ExportRequest
+
 
 class QueryService(Protocol):
     def ask(self, request: Request[R]) -> R: ...
+
+    def export(self, request: "ExportRequest", file: IO[bytes]) -> "ExportReply":
+        """Write the document to a temporary file. It is whole only if this returns."""
 
     def close(self) -> None: ...
 
@@ -22,9 +29,15 @@ class LocalService:
         self._setup, self.zone = setup, setup.zone
 
     def ask(self, request: Request[R]) -> R:
+        return self._answer(request, request.answer)
+
+    def export(self, request: "ExportRequest", file: IO[bytes]) -> "ExportReply":
+        return self._answer(request, lambda context: request.write(context, file))
+
+    def _answer(self, request: Request[R], answer: Callable[[Context], R]) -> R:
         context = Context(self._setup, request)
         try:
-            reply = request.answer(context)
+            reply = answer(context)
         except NotFound as error:
             # Another version of the name may be the one that has an answer.
             remarks = map(choice_remark, context.choices)

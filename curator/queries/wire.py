@@ -11,6 +11,8 @@ from curator.model.prov.values import Attributes
 from curator.model.prov.vertices import Declarations, Vertex
 
 QUERY_ROUTE = "/api/v1/query"
+# This answers with the reply on one line, and then the document.
+EXPORT_ROUTE = f"{QUERY_ROUTE}/export/document"
 
 # Each of these travels as the arguments of its constructor.
 _ARGUMENTS: dict[type, dict[str, Any]] = {

@@ -95,7 +95,7 @@ def test_an_export_is_read_back_by_curator_and_by_prov(cli, db, format):
 def test_the_conformance_suite_comes_back(corpus, format):
     for path in corpus.glob("prov-suite/*.json"):
         graph = graph_of(path.read_text())
-        if not documents.losses(graph, format):
+        if format != "jsonld" or all(e.relation != "mentionOf" for e in graph.edges.values()):
             assert graph_of(text := documents.write(graph, format)) == graph, path
         if format == "provn":
             assert ProvDocument.deserialize(content=text, format="provn") == to_prov(graph), path

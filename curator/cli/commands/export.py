@@ -1,6 +1,8 @@
 """`curator export`: the graph, or a lineage, as a document."""
 
+import shutil
 import sys
+from tempfile import TemporaryFile
 from typing import Annotated
 
 import typer
@@ -21,8 +23,12 @@ def export(
 ) -> None:
     """Print the whole graph as a document, or these vertices and their ancestors."""
     request = ExportRequest(id=given_names(names) if names else None, at=at, format=format)
-    reply = session.ask(request)
-    # These formats are UTF-8, whatever the terminal is.
-    sys.stdout.buffer.write(f"{reply.document}\n".encode())
+    # Nothing is printed until the document is whole, since the start of one could pass for it.
+    with TemporaryFile() as file:
+        reply = session.explained(session.service.export(session.prepared(request), file))
+        file.seek(0)
+        # These formats are UTF-8, whatever the terminal is.
+        shutil.copyfileobj(file, sys.stdout.buffer)
+    sys.stdout.buffer.write(b"\n")
     for loss in reply.losses:
         say(loss, "dim")

@@ -16,7 +16,7 @@ from curator.cli.output.answer_display import AnswerDisplay, say_more
 from curator.cli.output.display import STATUS_STYLES
 from curator.cli.output.terminal import paint, print_table, say
 from curator.cli.session import QuerySession
-from curator.formats.drawings import write_dot, write_graphml
+from curator.formats import documents
 from curator.queries.questions.system_map import MapRequest
 
 _ALERTS_SHOWN, _CAUSES_SHOWN = 10, 3
@@ -40,9 +40,8 @@ def map(
         raise typer.BadParameter("Give --format or --json, not both.")
     answer = session.ask(MapRequest(since=since, until=until, service=service))
     if format:
-        write = write_dot if format == "dot" else write_graphml
         # These formats are UTF-8, whatever the terminal is.
-        sys.stdout.buffer.write(f"{write(map_graph(answer))}\n".encode())
+        sys.stdout.buffer.write(f"{documents.write(map_graph(answer), format)}\n".encode())
     elif session.as_json:
         session.print_cited(answer)
     else:

@@ -5,7 +5,7 @@ runs inside the application.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from json.encoder import encode_basestring_ascii as json_string
 
 from curator.model.notations.names import NameWriter, encode_name
@@ -60,14 +60,8 @@ def write_document(records: Sequence[Record], names: NameWriter) -> str:
 def _write_grouped(records: Sequence[Record], names: NameWriter) -> str:
     """Write any records, including bundles, repeated ids and very long lists."""
     bodies: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for number, record in enumerate(records, 1):
-        if isinstance(record, Edge):
-            key = f'"_:{number}"' if record.identifier is None else names[record.identifier]
-            for bundle in sorted(record.bundles):
-                bodies[bundle, record.relation, key].append(_edge_body(record, names))
-        else:
-            for kind, bundle in sorted(record.declarations):
-                bodies[bundle, kind, names[record.id]] += _vertex_bodies(record, names)
+    for bundle, section, key, body in json_statements(records, names):
+        bodies[bundle, section, key].append(body)
     containers: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for (bundle, section, key), stated in bodies.items():
         body = stated[0] if len(stated) == 1 else f"[{','.join(stated)}]"
@@ -79,6 +73,21 @@ def _write_grouped(records: Sequence[Record], names: NameWriter) -> str:
             for bundle in sorted(containers)
         ]
     return f'{{"prefix":{{{names.declared}}}{_sections(top)}}}'
+
+
+def json_statements(
+    records: Iterable[Record], names: NameWriter
+) -> Iterator[tuple[str, str, str, str]]:
+    """Yield each statement's bundle and section, and the JSON text of its key and of its body."""
+    for number, record in enumerate(records, 1):
+        if isinstance(record, Edge):
+            key = f'"_:{number}"' if record.identifier is None else names[record.identifier]
+            for bundle in sorted(record.bundles):
+                yield bundle, record.relation, key, _edge_body(record, names)
+        else:
+            for kind, bundle in sorted(record.declarations):
+                key = names[record.id]
+                yield from ((bundle, kind, key, body) for body in _vertex_bodies(record, names))
 
 
 def _sections(sections: dict[str, list[str]]) -> str:

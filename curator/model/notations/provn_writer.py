@@ -24,41 +24,45 @@ def write_provn(prov_json: str, separator: str) -> str:
 
 
 def _statements(container: dict[str, Any]) -> Iterator[str]:
-    for prefix, iri in container.pop("prefix", {}).items():
-        yield f"default <{iri}>" if prefix == "default" else f"prefix {prefix} <{iri}>"
+    yield from provn_prefixes(container.pop("prefix", {}))
     bundles = container.pop("bundle", {})
     for keyword, records in container.items():
         for id, stated in records.items():
             for body in stated if isinstance(stated, list) else [stated]:
-                yield _statement(keyword, id, body)
+                yield provn_statement(keyword, id, body)
     for id, bundle in bundles.items():
-        yield from (f"bundle {_name(id)}", *_statements(bundle), "endBundle")
+        yield from (f"bundle {provn_name(id)}", *_statements(bundle), "endBundle")
 
 
-def _statement(keyword: str, id: str, body: dict[str, Any]) -> str:
+def provn_prefixes(prefixes: dict[str, str]) -> Iterator[str]:
+    for prefix, iri in prefixes.items():
+        yield f"default <{iri}>" if prefix == "default" else f"prefix {prefix} <{iri}>"
+
+
+def provn_statement(keyword: str, id: str, body: dict[str, Any]) -> str:
     parts = [
         "-" if (given := body.pop(key, None)) is None else _argument(key, given)
         for key in POSITIONS[keyword]
     ]
     pairs = [
-        f"{_name(name)}={_value(value)}"
+        f"{provn_name(name)}={_value(value)}"
         for name, values in body.items()
         for value in (values if isinstance(values, list) else [values])
     ]
     if pairs:
         parts.append(f"[{', '.join(pairs)}]")
     if keyword in KINDS:
-        return f"{keyword}({', '.join([_name(id), *parts])})"
-    own_id = "" if id.startswith("_:") else f"{_name(id)}; "
+        return f"{keyword}({', '.join([provn_name(id), *parts])})"
+    own_id = "" if id.startswith("_:") else f"{provn_name(id)}; "
     prefix = "prov:" if keyword == "mentionOf" else ""
     return f"{prefix}{keyword}({own_id}{', '.join(parts)})"
 
 
 def _argument(key: str, given: str) -> str:
-    return given if key in TIME_ARGUMENTS else _name(given)
+    return given if key in TIME_ARGUMENTS else provn_name(given)
 
 
-def _name(name: str) -> str:
+def provn_name(name: str) -> str:
     prefix, colon, local = name.partition(":") if ":" in name else ("", "", name)
     if not colon and local.startswith("//"):  # `//` would begin a comment
         local = f"%2F{local[1:]}"
@@ -70,8 +74,8 @@ def _value(value: Any) -> str:
         return _quoted(value)
     if isinstance(value, dict):
         if value.get("type") == QUALIFIED_NAME:
-            return f"'{_name(value['$'])}'"
-        after = f"@{value['lang']}" if "lang" in value else f" %% {_name(value['type'])}"
+            return f"'{provn_name(value['$'])}'"
+        after = f"@{value['lang']}" if "lang" in value else f" %% {provn_name(value['type'])}"
         return _quoted(value["$"]) + after
     if type(value) is int and value in INT32:
         return str(value)

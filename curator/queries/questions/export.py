@@ -1,7 +1,9 @@
 """`export`: the graph, or a lineage, as one document."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated
+from io import BytesIO
+from typing import IO, Annotated
 
 from msgspec import Meta
 
@@ -9,12 +11,15 @@ from curator.analysis.extract import as_stated, extract
 from curator.analysis.reply import Reply
 from curator.analysis.reply_fields import Internal
 from curator.formats import documents
+from curator.formats.sorted_graph import no_room, sorted_graph
+from curator.model.prov.graph import Graph
 from curator.queries.context import Context
 from curator.queries.request import At, Names, Request
 
 
 @dataclass
 class ExportReply(Reply):
+    # This is empty if the document was written to a file.
     document: str
     # What the format cannot hold, and where a column was not followed exactly, in sentences.
     losses: list[str]
@@ -29,12 +34,25 @@ class ExportRequest(Request[ExportReply], At):
     exactly: Internal[bool] = False
 
     def answer(self, context: Context) -> ExportReply:
+        reply = self.write(context, file := BytesIO())
+        reply.document = file.getvalue().decode()
+        return reply
+
+    def write(self, context: Context, file: IO[bytes]) -> ExportReply:
+        """Write the document to a temporary file. The whole graph is never held in memory."""
         store, caveats = context.graph, list[str]()
+        pages: Iterable[Graph]
         if self.id is None:
-            graph = store.load()
+            pages = (page for _, page in store.pages())
         elif self.exactly:
-            graph = as_stated(store, store.subgraph(self.id, frozenset()).vertices.values())
+            pages = [as_stated(store, store.subgraph(self.id, frozenset()).vertices.values())]
         else:
-            graph, caveats = extract(store, context.resolve(self.id))
-        losses = [*documents.losses(graph, self.format), *caveats]
-        return ExportReply(documents.write(graph, self.format), losses)
+            lineage, caveats = extract(store, context.resolve(self.id))
+            pages = [lineage]
+        with sorted_graph(pages, store.namespaces()) as graph:
+            try:
+                file.writelines(map(str.encode, documents.pieces(graph, self.format)))
+                file.flush()
+            except OSError as error:
+                raise no_room(error) from error
+            return ExportReply("", [*documents.losses(graph, self.format), *caveats])

@@ -18,6 +18,7 @@ from curator.queries.questions.logs import MAX_ID, EventRequest
 from curator.queries.questions.vertices import ShowRequest
 from curator.queries.request import NAME
 from curator.queries.wire import reply_type
+from curator.server.api.downloads import export_reply
 from curator.server.api.mounted import EXPLORER
 from curator.server.api.replies import json_reply
 from curator.server.api.schemas import Parameters, failures, parameters_model, schema_of
@@ -112,9 +113,4 @@ async def event(state: State, id: Annotated[int, Path(ge=0, le=MAX_ID)]) -> Resp
     responses={200: {"content": {each.media_type: {} for each in documents.WRITERS.values()}}},
 )
 async def export(state: State, parameters: _ExportQuery) -> Response:
-    request: ExportRequest = request_of(ExportRequest, parameters)
-    reply = await state.ask(request)
-    # A browser would show XML, and users' text is in it.
-    headers = {"Content-Disposition": f'attachment; filename="lineage.{request.format}"'}
-    media_type = documents.WRITERS[request.format].media_type
-    return Response(reply.document, headers=headers, media_type=media_type)
+    return await export_reply(state, request_of(ExportRequest, parameters), with_reply=False)

@@ -10,8 +10,10 @@ from curator.ingest.sources.table import SOURCES
 from curator.ingest.sources.upload_messages import POSITIONS_ROUTE, UPLOAD_ROUTE, PositionsQuery
 from curator.model.errors import BadInput, NotFound
 from curator.queries.catalog import REQUESTS
-from curator.queries.wire import QUERY_ROUTE, decode, encode
+from curator.queries.questions.export import ExportRequest
+from curator.queries.wire import EXPORT_ROUTE, QUERY_ROUTE, decode, encode
 from curator.server import limits
+from curator.server.api.downloads import export_reply
 from curator.server.api.replies import json_reply
 from curator.server.api.request_body import commit, read_body
 from curator.server.api.state import State
@@ -43,6 +45,12 @@ async def query(state: State, http: Request, name: str) -> Response:
         return Response(gzip.compress(data, 1), headers=headers, media_type="application/json")
 
     return await state.in_turn(work)
+
+
+@router.post(EXPORT_ROUTE)
+async def export(state: State, http: Request) -> Response:
+    request = _decoded(await read_body(http, limits.QUERY_BYTES), ExportRequest)
+    return await export_reply(state, request, with_reply=True)
 
 
 @router.post(POSITIONS_ROUTE)
