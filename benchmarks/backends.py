@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import Table
 from valkey.cluster import ValkeyCluster
 
 from benchmarks.ingest import BATCH_STEPS, STORE, ingest, insert_into_sqlite, same_rows
@@ -17,13 +18,14 @@ from benchmarks.results import ROUNDS, Result, median_micros
 from benchmarks.traversals import chain_ends
 from curator.ingest.batch_provenance import read_again
 from curator.store import connect
+from curator.store.sql.schema import graph as graph_schema
 from curator.store.valkey.layout import KeyLayout
 from curator.store.valkey.writer import CommandBuilder
 from tests.databases import PASSWORD, SERVERS, is_installed
 
 _NAMES = {"postgresql": "PostgreSQL", "mariadb": "MariaDB", "mysql": "MySQL"}
 _NAMES |= {"valkey": "Valkey", "cluster": "Valkey Cluster"}
-_LOG_TABLES = "curator_names", "curator_events", "curator_statements"
+_GRAPH_TABLES = {each.name for each in vars(graph_schema).values() if isinstance(each, Table)}
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,7 @@ def _insert_rows(server: Any, folder: Path, records: int) -> float:
 
 def _send_commands(server: Any, folder: Path, records: int) -> float:
     """Return the seconds taken to pipeline the graph's commands and insert the log into SQLite."""
-    seconds = insert_into_sqlite(folder, same_rows(folder, records, _LOG_TABLES))
+    seconds = insert_into_sqlite(folder, same_rows(folder, records, but=_GRAPH_TABLES))
     writer = CommandBuilder(KeyLayout("curator"))
     is_cluster = hasattr(server, "shards")
     client = (

@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -37,18 +37,13 @@ CREATE INDEX edge_target ON edge (target);
 CREATE TABLE attribute (name TEXT, value TEXT, vertex INT, PRIMARY KEY (name, value, vertex))
     WITHOUT ROWID;
 """
-_WRITE_ORDER = {
-    "curator_names": "key",
-    "curator_vertices": "key",
-    "curator_terms": "vertex",
-    "curator_edges": "source",
-    "curator_events": "id",
-    "curator_statements": "event",
-}
+# A table with one of these columns was written in its order, the first that it has.
+_WRITE_ORDER = "vertex", "source", "event", "key", "id"
 # A small parent runs the command, since a child's peak memory starts from its parent's.
 _MEASURE_CHILD = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
+output = subprocess.DEVNULL if sys.argv[1] == "quiet" else None
+subprocess.run(sys.argv[2:], check=True, stdout=output)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
@@ -82,26 +77,44 @@ def _ingest(log: Path, records: int) -> tuple[float, float]:
 
 def ingest(log: Path, records: int, *options: object) -> tuple[float, float]:
     """Run `curator ingest`, and return the seconds and the peak memory in MB."""
-    command = [sys.executable, "-m", "curator", "ingest", log, "--json", *options]
-    started = time.perf_counter()
-    output = subprocess.check_output([sys.executable, "-c", _MEASURE_CHILD, *command], text=True)
-    seconds = time.perf_counter() - started
-    counts, peak = output.splitlines()
+    seconds, megabytes, counts = run_measured("ingest", log, "--json", *options)
     if json.loads(counts)["records"] != records:
         raise RuntimeError(f"expected {records} records, but ingest said {counts}")
-    return seconds, int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return seconds, megabytes
 
 
-def same_rows(folder: Path, records: int, tables: Iterable[str] = _WRITE_ORDER) -> Iterator[Rows]:
-    """Yield the rows that Curator stored, in batches like its own."""
+def run_measured(*words: object, is_quiet: bool = False) -> tuple[float, float, str]:
+    """Run Curator, and return the seconds, the peak memory in MB and, unless quiet, the output."""
+    parent = [sys.executable, "-c", _MEASURE_CHILD, "quiet" if is_quiet else "shown"]
+    started = time.perf_counter()
+    output = subprocess.check_output([*parent, sys.executable, "-m", "curator", *words], text=True)
+    seconds = time.perf_counter() - started
+    printed, _, peak = output.rstrip().rpartition("\n")
+    return seconds, int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6, printed
+
+
+def same_rows(folder: Path, records: int, but: Container[str] = ()) -> Iterator[Rows]:
+    """Yield the rows that Curator stored, in batches like its own, except in some tables."""
     batches, cursors = -(-records // STEP_RECORDS // BATCH_STEPS), {}
+    # A new store has a few rows already, such as its counters. Those are not inserted again.
+    connect(empty := folder / "empty.db").close()
+    filled = sorted(_tables_with_rows(folder / STORE) - _tables_with_rows(empty))
     with closing(sqlite3.connect(folder / STORE)) as store:
-        for table in tables:
+        for table in (table for table in filled if table not in but):
             (count,) = store.execute(f"SELECT count(*) FROM {table}").fetchone()
-            rows = store.execute(f"SELECT * FROM {table} ORDER BY {_WRITE_ORDER[table]}")
+            columns = [name for _, name, *_ in store.execute(f"PRAGMA table_info({table})")]
+            order = next((name for name in _WRITE_ORDER if name in columns), columns[0])
+            rows = store.execute(f'SELECT * FROM {table} ORDER BY "{order}"')
             cursors[table] = rows, count // batches + 1
         for _ in range(batches):
             yield {table: rows.fetchmany(size) for table, (rows, size) in cursors.items()}
+
+
+def _tables_with_rows(path: Path) -> set[str]:
+    query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'curator%'"
+    with closing(sqlite3.connect(path)) as store:
+        names = [name for (name,) in store.execute(query)]
+        return {name for name in names if store.execute(f"SELECT 1 FROM {name}").fetchone()}
 
 
 def insert_into_sqlite(folder: Path, batches: Iterable[Rows]) -> float:

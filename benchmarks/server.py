@@ -61,7 +61,7 @@ class Server:
 
 
 @contextmanager
-def serving(store: Path, *options: object) -> Iterator[Server]:
+def serving(store: Path | str, *options: object) -> Iterator[Server]:
     command = [sys.executable, "-m", "curator", "serve", "--json", "--db", store, *options]
     with subprocess.Popen(
         [*command, "--port=0", "--forward-port=0"],
