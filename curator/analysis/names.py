@@ -262,15 +262,12 @@ def _with_versions(namesakes: Namesakes, named: list[Vertex]) -> list[Vertex]:
 
     The dataset itself stands for what it held before them, so it stays only if that was read.
     """
-    graph, known = namesakes.graph, named
-    if namesakes.is_cut:
-        # A dataset is older than its versions, so it may not be among those that were read.
-        known = [*named, *graph.subgraph({v.label for v in named}, frozenset()).vertices.values()]
-    if not (datasets := {vertex.id for vertex in known if NAMESPACE in vertex.attributes}):
-        return named
+    graph = namesakes.graph
+    named = [*named, *namesakes.datasets({vertex.label for vertex in named})]
     found = {vertex.id: vertex for vertex in named}
-    for group in alias_groups(graph, datasets, IDENTITY):
-        theirs = namesakes.find([(LABEL, id) for id in sorted(group)])
+    datasets = [id for id, vertex in found.items() if NAMESPACE in vertex.attributes]
+    for group in alias_groups(graph, datasets, IDENTITY) if datasets else ():
+        theirs = [*namesakes.find([(LABEL, id) for id in group]), *namesakes.datasets(group)]
         found |= {vertex.id: vertex for vertex in theirs}
         is_read = bool(graph.some_arriving([min(group)], "used", 1))
         is_kept = is_read or all(vertex.id in group for vertex in theirs)
@@ -298,10 +295,8 @@ def labels_of(graph: Query, vertex: Vertex) -> list[Term]:
 def other_versions(graph: Query, vertex: Vertex, size: int) -> Resolved:
     """Return the vertex with the newest `size` or more of its other versions."""
     namesakes = Namesakes(graph, size + 1)
-    versions, unread = _versions(namesakes, vertex), namesakes.unread()
-    if unread.number and vertex not in versions:
-        unread = unread._replace(number=unread.number - 1)
-    return Resolved(vertex, [each for each in versions if each.id != vertex.id], unread=unread)
+    others = [each for each in _versions(namesakes, vertex) if each.id != vertex.id]
+    return Resolved(vertex, others, unread=namesakes.unread(besides=[vertex]))
 
 
 def _versions(namesakes: Namesakes, vertex: Vertex) -> list[Vertex]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from curator.analysis.runs.steps import generation_time, time_of
+from curator.model.datasets.records import NAMESPACE
 from curator.model.id_vertices import is_from_ids
 from curator.model.prov.values import value_text
 from curator.model.prov.vertices import Vertex
@@ -154,12 +155,19 @@ class Namesakes:
         self._read.update(found)
         return list(dict.fromkeys(found))
 
-    def unread(self) -> Unread:
+    def datasets(self, ids: Collection[str]) -> list[Vertex]:
+        """Return these datasets if a search may have missed them, as older than their versions."""
+        known = self.graph.subgraph(ids, frozenset()).vertices.values() if self.is_cut else ()
+        found = [vertex for vertex in known if NAMESPACE in vertex.attributes]
+        self._read.update(found)
+        return found
+
+    def unread(self, besides: Collection[Vertex] = ()) -> Unread:
         if not self.is_cut:
             return Unread()
         least = most = self.graph.count_listed(self._sure, _MOST_COUNTED)
         if least < _MOST_COUNTED and self._searched != self._sure:
             most = self.graph.count_listed(self._searched | self._sure, _MOST_COUNTED)
         sure = {(name, term(text)) for name, text in self._sure}
-        read = sum(not sure.isdisjoint(search_terms(vertex)) for vertex in self._read)
+        read = sum(not sure.isdisjoint(search_terms(vertex)) for vertex in {*self._read, *besides})
         return Unread(max(least - read, 0), not 0 < least == most < _MOST_COUNTED)

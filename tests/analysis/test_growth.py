@@ -1,11 +1,14 @@
 """A question reads no more from a large store than from a small one, and its answer is the same."""
 
+import json
 import random
 import shutil
 import sqlite3
+import uuid
 from collections import Counter
 from contextlib import closing
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 from alembic.operations import Operations
@@ -15,7 +18,7 @@ from sqlalchemy import create_engine
 from curator import Activity, Entity, Graph, Used, WasGeneratedBy
 from curator.analysis.checks.shapes import shapes
 from curator.analysis.impact import impact
-from curator.analysis.names import FOR_A_CHOICE, Asked, Choice, UnknownName, resolve
+from curator.analysis.names import FOR_A_CHOICE, Asked, Choice, UnknownName, other_versions, resolve
 from curator.analysis.runs.activities import RunFilter, runs
 from curator.analysis.why.answer import why
 from curator.model.times import SECOND, now, to_iso
@@ -223,3 +226,25 @@ def test_an_upgrade_fills_the_indexes_as_the_writer_would_have(stores, tmp_path)
     with closing(sqlite3.connect(path)) as connection:
         assert all(written)
         assert indexes(connection) == written
+
+
+def test_a_table_with_many_versions_has_the_same_others_when_few_are_read(cli, db):
+    def event(hour):
+        return {
+            "eventType": "COMPLETE",
+            "eventTime": to_iso(_END - hour * 60 * MINUTE),
+            "run": {"runId": str(uuid.UUID(int=hour))},
+            "job": {"namespace": "etl", "name": "load"},
+            "outputs": [{"namespace": "s3://lake", "name": "sales/orders.csv"}],
+            "producer": "https://example.com/loader",
+        }
+
+    Path("events.jsonl").write_text("\n".join(json.dumps(event(n)) for n in range(150, 0, -1)))
+    cli("import", "events.jsonl")
+    for name in ("orders.csv", "s3://lake/sales/orders.csv"):
+        few, every = (resolve(db.graph, name, size=size) for size in (1, None))
+        assert few.unread.number > 0
+        assert few.vertex == every.vertex
+        assert len(few.others) + few.unread.number == len(every.others) == 149
+    oldest = other_versions(db.graph, every.others[-1], 1)
+    assert len(oldest.others) + oldest.unread.number == 149

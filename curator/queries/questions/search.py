@@ -94,9 +94,9 @@ def _named(graph: Query, text: str, limit: int) -> SearchReply:
     """Find what a command would take the name to mean, and then all else that is shown by it."""
     name, meant, unread = storable_text(text), list[Vertex](), 0
     with suppress(UnknownName):
-        if found := resolve_whole(graph, name, size=limit):
+        if found := resolve_whole(graph, name, size=limit + 1):
             meant, unread = [found.vertex, *found.others], found.unread.number
-    labels, namesakes = {vertex.label for vertex in meant}, Namesakes(graph, limit)
+    labels, namesakes = {vertex.label for vertex in meant}, Namesakes(graph, limit + 1)
     terms = [(FILE_NAME, name)] if name in labels else [(FILE_NAME, name), (LABEL, name)]
     shown = {*namesakes.find(terms), *shown_as(namesakes, name)}
     others = (vertex for vertex in shown if vertex.label not in labels)

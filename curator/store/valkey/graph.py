@@ -12,7 +12,15 @@ from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import ALL_RELATIONS, KINDS, LABEL, SERVICE, STATUS
 from curator.store.backends import Backend
 from curator.store.errors import StoreError
-from curator.store.graph_store import GraphStore, Sizes, beside, by_step, one_of_each_label, spread
+from curator.store.graph_store import (
+    GraphStore,
+    Sizes,
+    Term,
+    beside,
+    by_step,
+    one_of_each_label,
+    spread,
+)
 from curator.store.locations import Location, read_location
 from curator.store.packed import RELATION_NAMES, PackedGraph
 from curator.store.search_terms import FILE_NAME, file_names, has_in_name, stated_title, term
@@ -198,6 +206,15 @@ class KeyValueGraphStore(GraphStore):
         firsts = self._reader.scores(self._keys.first_seen, ids)
         then = nlargest(limit, (id for id in firsts if firsts[id] <= until), key=firsts.__getitem__)
         return [v for v in self._reader.vertices(then).values() if (v.last_seen or 0) >= since]
+
+    def first_seen_between(
+        self, since: int, until: int, any_of: Collection[Term] = ()
+    ) -> list[Vertex]:
+        # A vertex with no time counts as seen at 0, and is in none of the sorted sets.
+        if any_of or since <= 0:
+            return super().first_seen_between(since, until, any_of)
+        asked = [("ZRANGEBYSCORE", key, since, until) for key in in_buckets(self._keys.first_seen)]
+        return list(self._reader.vertices(chain(*self._run(asked))).values())
 
     def hubs(self, ids: Collection[str], size: int) -> set[str]:
         sizes = self._reader.sizes([self._keys.edges[False] + id.encode() for id in ids])
