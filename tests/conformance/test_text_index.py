@@ -82,6 +82,8 @@ def random_events(pick, words, start):
             event.fields = {pick.choice(["user", "Tag", "a=b"]): pick.choice([*VALUES, text()])}
         if pick.random() < 0.1:
             event.kind, event.activity = pick.choice(list(EventKind)), None
+            # These are not real provenance, so `forget` could not mask a name in them.
+            event.message, event.fields = event.message.replace("step", "job"), {}
             event.rejected = pick.choice([None, "bad"])
         events.append(event)
     return events
