@@ -88,9 +88,9 @@ class GraphCache:
         return all(map(self._edges[upstream].__contains__, ids))
 
     def without_edges(self, ids: Iterable[str]) -> list[str]:
-        """Return those of these vertices that no edge leaves. Their edges must be cached."""
+        """Return those of these vertices that are known to have no edge leaving them."""
         edges = self._edges[True]
-        return [id for id in ids if not edges[id]]
+        return [id for id in ids if edges.get(id) == []]
 
     def load_vertices(self, ids: Iterable[str]) -> None:
         if missing := {id for id in ids if id not in self._vertices}:

@@ -9,7 +9,6 @@ from curator.analysis.lineage.cache import GraphCache
 from curator.analysis.lineage.history import History, Route
 from curator.analysis.lineage.lineage import Lineage
 from curator.analysis.lineage.links import Links, Node, NodeLink
-from curator.model.prov.graph import Graph
 from curator.model.prov.traversal import Relations, followed_relations
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import PARENT
@@ -181,18 +180,22 @@ class _Walk:
                 # Downstream, each hop also needs edges that point the other way.
                 ids = ids if self._upstream else list(ahead.vertices)
                 if self._upstream and not ahead.truncated:
-                    self._note_whole(ahead)
+                    # It has read all but the steps around its steps.
+                    self._prepared.update(self._note_sources(ahead.vertices.values()))
         if unprepared := [id for id in ids if id not in self._prepared]:
             self._links.prepare(unprepared, self._upstream)
             self._prepared.update(unprepared)
+            if self._upstream:
+                edges = (edge for id in unprepared for edge in self._cache.edges(id, True))
+                self._note_sources(self._cache.vertex(edge.target or "") for edge in edges)
 
-    def _note_whole(self, ahead: Graph) -> None:
-        """Note a whole traversal upstream, which has read all but the steps around its steps."""
-        ids = [id for id, vertex in ahead.vertices.items() if PARENT not in vertex.attributes]
-        self._prepared.update(ids)
+    def _note_sources(self, vertices: Iterable[Vertex]) -> list[str]:
+        """Note which of these cached vertices are sources. Return the ids of those not nested."""
+        ids = [vertex.id for vertex in vertices if PARENT not in vertex.attributes]
         # With a bound on history, even a source may be an older version, where history begins.
         if self._bounds.history is None and not self._bounds.detours:
             self._sources.update(self._cache.without_edges(ids))
+        return ids
 
     def _is_at_edge_of_cache(self, ids: Collection[str]) -> bool:
         edges = (edge for id in ids for edge in self._cache.edges(id, self._upstream))

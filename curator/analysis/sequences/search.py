@@ -91,12 +91,16 @@ class _Batch:
     spans: list[Span]
     count: int = 0
 
-    def add(self, anchor: Event, query: Query) -> None:
+    def add(self, anchor: Event, term: int, query: Query) -> None:
         self.last, self.count = _place(anchor), self.count + 1
         self.groups.add(group_of(anchor, query.by))
         start, end = EARLIEST, END_OF_TIME
         if query.within is not None:
             start, end = self.last[0] - query.within, self.last[0] + query.within
+        if term == 0:
+            start = self.last[0]
+        elif term == len(query.terms) - 1:
+            end = self.last[0]
         if self.spans and start <= self.spans[-1][1]:
             start = self.spans.pop()[0]
         self.spans.append((start, end))
@@ -151,7 +155,7 @@ class _Search:
         batch = None
         for anchor in islice(anchors, size):
             batch = batch or _Batch(_place(anchor), _place(anchor), set(), [])
-            batch.add(anchor, self._query)
+            batch.add(anchor, self._start.anchor, self._query)
             if len(batch.groups) >= _MOST_GROUPS or len(batch.spans) >= _MOST_SPANS:
                 break
         return batch
