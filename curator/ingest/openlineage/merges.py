@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from curator.model.datasets.records import IDENTITY
+from curator.model.prov.graph import Graph
 from curator.model.prov.relations import WasInfluencedBy
 from curator.model.prov.values import value_text
 from curator.store import GraphStore
@@ -35,7 +36,12 @@ def merging(store: GraphStore, graph: PackedGraph) -> Iterator[set[str]]:
     leaving = set(store.edges_of(stored, upstream=True)) if stored else set()
     due = {mark for pair, mark in marks.items() if pair in new or mark in leaving}
     if new:
-        store.add(due)
+        # A vertex that was never seen would spoil the index of times for all those beside it.
+        _, _, first_seen, *_ = graph.vertices
+        times, marked = {graph.ids[at]: first_seen[at] for at in positions}, Graph()
+        for mark in due:
+            marked.add([mark], times[mark.source or ""])
+        store.add(marked)
     yield {mark.source or "" for mark in due}
     if due:
         store.remove_edges(due)

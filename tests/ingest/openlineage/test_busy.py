@@ -137,3 +137,10 @@ def test_an_event_reads_only_the_edges_near_it(history, monkeypatch):
             read.clear()
             add_and_join(db.graph, packed(each))
             assert 0 < read["edges"] < runs, each
+
+
+def test_a_new_dataset_is_never_stored_without_a_time(stores):
+    store = stores[0]
+    with patch.object(store, "add_packed", wraps=store.add_packed) as added:
+        add_and_join(store, packed(*run(0, "job", (), ["a"])))
+    assert all(vertex.first_seen for vertex in added.call_args_list[0].args[0].records()[:-1])
