@@ -95,8 +95,8 @@ def _nearest(
         found += kept
         if horizon is None:
             break
-        # What unsigned lines have made must not hide what provenance has stated.
-        stated = [vertex for vertex in kept if not is_from_ids(vertex.id)]
+        # Unsigned lines must not hide what provenance has stated, nor a dataset its versions.
+        stated = [v for v in kept if not (is_from_ids(v.id) or NAMESPACE in v.attributes)]
         dates += map(date, times_made(graph, stated).values())
         low, high = (horizon, END_OF_TIME) if earlier else (time, horizon)
         sure = sum(each is not None and low < each < high for each in dates)

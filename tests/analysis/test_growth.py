@@ -18,9 +18,18 @@ from sqlalchemy import create_engine
 from curator import Activity, Entity, Graph, Used, WasGeneratedBy
 from curator.analysis.checks.shapes import shapes
 from curator.analysis.impact import impact
-from curator.analysis.names import FOR_A_CHOICE, Asked, Choice, UnknownName, other_versions, resolve
+from curator.analysis.names import (
+    FOR_A_CHOICE,
+    Asked,
+    Choice,
+    UnknownName,
+    current_version,
+    other_versions,
+    resolve,
+)
 from curator.analysis.runs.activities import RunFilter, runs
 from curator.analysis.why.answer import why
+from curator.model.datasets.records import NAMESPACE
 from curator.model.times import SECOND, now, to_iso
 from curator.store import connect
 from curator.store.graph_store import Batch, Query
@@ -248,3 +257,15 @@ def test_a_table_with_many_versions_has_the_same_others_when_few_are_read(cli, d
         assert len(few.others) + few.unread.number == len(every.others) == 149
     oldest = other_versions(db.graph, every.others[-1], 1)
     assert len(oldest.others) + oldest.unread.number == 149
+
+
+def test_a_dataset_that_is_seen_late_does_not_hide_its_versions(db):
+    graph, name = Graph(), "s3://lake/orders"
+    for number in range(200):
+        graph.add([Entity.version(name, number)], number * MINUTE)
+    graph.add([Entity(f"other{number}") for number in range(64)], 0)
+    graph.add([Entity(name, {"prov:label": name, NAMESPACE: "s3://lake"})], 600 * MINUTE)
+    # The dataset shares its block with an old version, and with no new one.
+    graph.add([Entity.version(name, "first")], 0)
+    db.graph.add(graph)
+    assert current_version(db.graph, Entity.version(name, 0), None).id == f"{name}@199"
