@@ -9,7 +9,7 @@ import pytest
 
 from curator import CuratorError
 from curator.analysis.sequences import search
-from curator.analysis.sequences.search import Query, find_matches
+from curator.analysis.sequences.search import SequenceQuery, find_matches
 from curator.client import connect
 from curator.model.event import Event
 from curator.model.times import SECOND
@@ -93,7 +93,7 @@ def test_the_search_finds_what_trying_every_choice_does(db, monkeypatch, seed):
                 {"since": START + 5 * SECOND, "until": START + 30 * SECOND},
             ]
         )
-        query = Query(
+        query = SequenceQuery(
             LogFilter(as_of=db.logs.last_id(), **only),
             pick.choices(words, [3, 3, 2, 1], k=pick.choice([2, 2, 3, 4])),
             pick.choice(["step", "source", "service"]),
@@ -127,7 +127,7 @@ def test_the_lines_read_follow_the_rarest_text(db, by, within, rare):
     ]
     store(db, events)
     logs = CountingReader(db.logs)
-    query = Query(LogFilter(as_of=db.logs.last_id()), terms, by, within)
+    query = SequenceQuery(LogFilter(as_of=db.logs.last_id()), terms, by, within)
     assert len(paged(logs, query, None)) == 2
     assert logs.count < len(events) / 10
 
@@ -135,7 +135,7 @@ def test_the_lines_read_follow_the_rarest_text(db, by, within, rare):
 def test_a_page_of_common_texts_reads_only_the_start_of_the_log(db):
     events = store(db, [line("pong" if n % 2 else "ping", n) for n in range(8000)])
     logs = CountingReader(db.logs)
-    query = Query(LogFilter(as_of=db.logs.last_id()), ["ping", "pong"], "step", None)
+    query = SequenceQuery(LogFilter(as_of=db.logs.last_id()), ["ping", "pong"], "step", None)
     assert len(find_matches(logs, query, 10).matches) == 10
     assert logs.count < len(events) / 10
 

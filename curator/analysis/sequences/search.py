@@ -28,7 +28,7 @@ _MOST_SKIPPED = 150
 _PAGE_LETTERS = 8 << 20
 
 
-class Query(NamedTuple):
+class SequenceQuery(NamedTuple):
     # Every line of a match passes this filter, which must have an `as_of`.
     where: LogFilter
     terms: Sequence[str]
@@ -52,7 +52,7 @@ class Page(NamedTuple):
 
 
 def find_matches(
-    logs: EventReader, query: Query, size: int | None = None, resume: Resume | None = None
+    logs: EventReader, query: SequenceQuery, size: int | None = None, resume: Resume | None = None
 ) -> Page:
     """Return up to `size` matches. A page of very long lines holds fewer."""
     if resume:
@@ -69,7 +69,7 @@ def find_matches(
         sample *= _GROWTH**2
 
 
-def _rarest(logs: EventReader, query: Query, sample: int) -> int:
+def _rarest(logs: EventReader, query: SequenceQuery, sample: int) -> int:
     """Return the position of the term that runs out first, or whose sample reaches furthest."""
     streams = [logs.events(replace(query.where, text=term)) for term in query.terms]
     reached = [0] * len(streams)
@@ -91,7 +91,7 @@ class _Batch:
     spans: list[Span]
     count: int = 0
 
-    def add(self, anchor: Event, term: int, query: Query) -> None:
+    def add(self, anchor: Event, term: int, query: SequenceQuery) -> None:
         self.last, self.count = _place(anchor), self.count + 1
         self.groups.add(group_of(anchor, query.by))
         start, end = EARLIEST, END_OF_TIME
@@ -120,7 +120,9 @@ class _Found(NamedTuple):
 class _Search:
     """Keeps the matches that end first, and notes where to look for those that it leaves out."""
 
-    def __init__(self, logs: EventReader, query: Query, size: int | None, start: Resume) -> None:
+    def __init__(
+        self, logs: EventReader, query: SequenceQuery, size: int | None, start: Resume
+    ) -> None:
         self._logs, self._query, self._size, self._start = logs, query, size, start
         self._found: list[_Found] = []
         self._letters = 0

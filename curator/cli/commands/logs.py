@@ -128,12 +128,12 @@ def logs(
         _print_patterns(session, PatternsRequest(**request.selection(), page_size=limit or None))
     elif then:
         sequence: dict[str, Any] = {"then": then, "within": within, "by": by or "step"}
-        _print_sequences(session, SequencesRequest(**request.selection(), **sequence), limit)
+        _print_all(session, SequencesRequest(**request.selection(), **sequence), limit)
     elif follow:
         with suppress(KeyboardInterrupt):
             _follow(session, request, limit)
     else:
-        _print_events(session, request, limit)
+        _print_all(session, request, limit)
 
 
 def _print_patterns(session: QuerySession, request: PatternsRequest) -> None:
@@ -157,41 +157,35 @@ def _print_pattern_table(session: QuerySession, reply: PatternsReply) -> None:
     _say_what_is_left_out(reply)
 
 
-def _print_events(session: QuerySession, request: EventsRequest, limit: int) -> None:
-    pages = event_pages(session.ask, request, limit)
+def _print_all(
+    session: QuerySession, request: EventsRequest | SequencesRequest, limit: int
+) -> None:
+    pages: Iterator[EventsReply | SequencesReply] = event_pages(session.ask, request, limit)
     last = first = next(pages)
     display = session.display(first)
     for last in chain([first], pages):
-        _print_page(session, display, last)
+        if isinstance(last, SequencesReply):
+            _print_matches(session, display, last)
+        else:
+            _print_page(session, display, last)
     if session.as_json:
         return
-    if not first.events:
-        say("No log event matches.", "dim")
-    if first.hides_unlevelled:
+    if not first.count:
+        say(f"No {'log event' if isinstance(first, EventsReply) else 'sequence'} matches.", "dim")
+    if isinstance(first, EventsReply) and first.hides_unlevelled:
         say("Some events have no level, and --level leaves those out.", "dim")
     if last.next:
         say(f"These are the first {limit:,}. There are more.", "dim")
     _say_what_is_left_out(first)
 
 
-def _print_sequences(session: QuerySession, request: SequencesRequest, limit: int) -> None:
-    pages = event_pages(session.ask, request, limit)
-    last = first = next(pages)
-    display = session.display(first)
-    for last in chain([first], pages):
-        if session.as_json:
-            session.print_cited(*last.matches)
-        else:
-            for match in last.matches:
-                print(*_match_lines(display, match, last.labels), "", sep="\n")
-        sys.stdout.flush()
+def _print_matches(session: QuerySession, display: AnswerDisplay, page: SequencesReply) -> None:
     if session.as_json:
-        return
-    if not first.matches:
-        say("No sequence matches.", "dim")
-    if last.next:
-        say(f"These are the first {limit:,}. There are more.", "dim")
-    _say_what_is_left_out(first)
+        session.print_cited(*page.matches)
+    else:
+        for match in page.matches:
+            print(*_match_lines(display, match, page.labels), "", sep="\n")
+    sys.stdout.flush()
 
 
 def _match_lines(display: AnswerDisplay, match: Match, labels: dict[str, str]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from curator.analysis.explorer_links import link_of, time_in_link
 from curator.analysis.reply import Reply, Row
 from curator.analysis.reply_fields import Internal, Link
 from curator.analysis.sequences.groups import By, group_of
-from curator.analysis.sequences.search import Query, Resume, duration_of, find_matches
+from curator.analysis.sequences.search import Resume, SequenceQuery, duration_of, find_matches
 from curator.formats.typed_times import read_duration
 from curator.model.errors import BadRequest
 from curator.model.event import Event
@@ -96,7 +96,7 @@ class SequencesRequest(LogSelection[SequencesReply], Paged):
         as_of = position.as_of if position else context.logs.last_id()
         selected = self.select(context)
         where = replace(selected.where, as_of=as_of)
-        query = Query(where, [self.grep or "", *self.then], self.by, self._longest())
+        query = SequenceQuery(where, [self.grep or "", *self.then], self.by, self._longest())
         resume = Resume(*position[:3]) if position else None
         page = find_matches(context.logs, query, self.page_size, resume)
         reply = SequencesReply(
@@ -130,7 +130,7 @@ class SequencesRequest(LogSelection[SequencesReply], Paged):
         )
         return Match(group.kind, group.name, duration_of(lines) / SECOND, lines, link)
 
-    def _why_none(self, context: Context, query: Query) -> str:
+    def _why_none(self, context: Context, query: SequenceQuery) -> str:
         for term in query.terms:
             if not any(context.logs.events(replace(query.where, text=term))):
                 return f"None of these lines holds {term!r}."
