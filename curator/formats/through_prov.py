@@ -1,5 +1,6 @@
 """Converts between PROV-JSON and the formats that the `prov` package knows."""
 
+import gc
 import re
 import warnings
 from collections.abc import Callable, Iterator
@@ -45,6 +46,8 @@ def pieces_of(
         if len(piece) >= PIECE_STATEMENTS and statement[unit] != piece[-1][unit]:
             yield "".join(document_of(prefixes, piece))
             piece.clear()
+            # The objects of `prov` refer to each other, so only a collection frees the last piece.
+            gc.collect(generation=1)
         piece.append(statement)
     yield "".join(document_of(prefixes, piece))
 
