@@ -102,6 +102,11 @@ class Context:
         store = self.database.graph
         if self._request.by_id and (vertex := store.vertex(name)):
             return other_versions(store, vertex, size or sys.maxsize)
+        if "*" in name and not resolve_whole(store, name, at, self._request.folder or "", 1):
+            # The map needs all of `why`, which most commands do not.
+            from curator.analysis.system_map.series import resolve_series
+
+            return resolve_series(self.database, name, at)
         return resolve(store, name, at, self._request.folder or "", size)
 
 

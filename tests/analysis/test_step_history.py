@@ -49,6 +49,12 @@ def test_a_slow_run_and_a_range_of_time(db, cli):
     assert cli.json("history", "load", "--until=2020-01-01")["entries"] == []
 
 
+def test_a_history_that_has_stopped_says_so_unless_an_earlier_time_is_asked_for(db, cli):
+    add_daily(db, [5] * 8)
+    assert "Its step has not run for" in cli.json("history", "orders")["headline"]
+    assert cli.json("history", "load", "--until=2026-03-06")["overdue"] is None
+
+
 def test_files_with_a_date_in_their_name_have_one_history(db, cli):
     add_daily(db, [5] * 4)
     answer = cli.json("history", "2026-03-03/report.pdf")

@@ -1,3 +1,4 @@
+import json
 import subprocess
 from io import StringIO
 
@@ -72,13 +73,53 @@ def test_a_busy_step_does_not_hide_a_rare_one_and_an_old_one_is_counted(db, cli)
     assert cli.json("map", "--until=2020-01-01")["headline"] == "No step ran in this range."
 
 
-def test_a_missed_day_is_overdue_with_its_dataset(db, cli):
+def test_a_missed_day_is_overdue_and_its_dataset_stale(db, cli):
     add_daily(db, USUAL)
     answer = cli.json("map", "--until=2026-03-10T20:00")
-    assert {node["state"] for node in answer["nodes"]} == {"overdue"}
+    states = {(node["kind"], node["state"]) for node in answer["nodes"]}
+    assert states == {("step", "overdue"), ("dataset", "stale")}
     first = answer["alerts"][0]
-    assert first["nodes"] == ["step:etl:load", "dataset:orders"]
+    assert first["nodes"] == ["step:etl:load"]
     assert first["summary"] == "has not run for 42 h; it usually runs every 24 h"
+
+
+def test_a_step_in_trouble_does_not_drop_off_the_map_while_others_go_on(db, cli):
+    add_daily(db, USUAL)
+    add_runs(db, {"name": "sync", "time": MONDAY, "status": "failed"})
+    add_runs(db, {"name": "other", "time": MONDAY + 30 * DAY})
+    states = {name: n["state"] for name, n in nodes(cli.json("map", "--until=2026-04-02")).items()}
+    assert (states["load"], states["orders"], states["sync"]) == ("overdue", "stale", "failed")
+
+
+@pytest.mark.parametrize(("last_shop", "state"), [("lima", "failed"), ("oslo", "ok")])
+def test_a_failure_stands_until_the_same_work_is_retried(db, cli, last_shop, state):
+    for day in range(3):
+        night, status = MONDAY + day * DAY, "failed" if day == 2 else "ok"
+        add_runs(db, {"name": "close", "time": night, "shop": "oslo", "status": status})
+        add_runs(db, {"name": "close", "time": night + 60 * SECOND, "shop": last_shop})
+    assert nodes(cli.json("map"))["close"]["state"] == state
+
+
+def test_a_current_run_that_builds_on_a_superseded_one_tells_of_its_trouble(db, cli):
+    for day, rows in enumerate([*USUAL, 480, 1000]):
+        written = table("orders", day, rows=rows)
+        add_runs(db, {"name": "load", "time": MONDAY + day * DAY, "writes": [written]})
+        if day == len(USUAL):
+            add_runs(db, {"name": "bill", "time": MONDAY + day * DAY + HOUR, "reads": [written]})
+    (alert,) = cli.json("map", "--until=2026-03-11T04:00")["alerts"]
+    assert (alert["kind"], alert["nodes"][0].rpartition(":")[2]) == ("earlier", "bill")
+    assert alert["summary"].startswith("builds on an earlier run of load, which")
+
+
+def test_a_fault_in_one_of_two_files_of_one_name_is_not_hidden_by_their_sum(db, cli):
+    for day, rows in enumerate([*USUAL, 480]):
+        writes = [
+            table("eu/data.csv", day, rows=rows),
+            table("us/data.csv", day, rows=90 * USUAL[-day]),
+        ]
+        add_runs(db, {"name": "split", "time": MONDAY + day * DAY, "writes": writes})
+    states = {name: node["state"] for name, node in nodes(cli.json("map", THAT_MORNING)).items()}
+    assert (states["eu/data.csv"], states["us/data.csv"]) == ("unusual", "ok")
 
 
 @pytest.mark.parametrize(
@@ -91,6 +132,7 @@ def test_a_missed_day_is_overdue_with_its_dataset(db, cli):
         ([day * 24 + shard / 100 for day in range(8) for shard in range(3)], 40, True),
         ([0, 1, 5, 7, 20, 23, 40, 41], 500, False),
         ([0, 24], 500, False),
+        ([day * 24 + shard / 60 for day in range(3) for shard in range(2)], 25, False),
     ],
 )
 def test_only_a_scheduled_step_is_overdue_and_not_on_its_days_off(hours, silence, is_overdue):
@@ -111,6 +153,9 @@ def test_a_file_for_each_item_is_one_dataset_and_a_lasting_file_beside_them_is_n
         ("read", "draw"),
         ("draw", "/out/*/report.pdf"),
     }
+    assert len(cli.json("history", "/out/*/report.pdf")["entries"]) == 4
+    assert "/out/pune/report.pdf" in cli("show", "out/*/report.pdf").stdout
+    assert "only as `curator map` shows it" in cli("history", "*.xls", status=1).stderr
 
 
 def test_one_services_part(db, cli):
@@ -142,6 +187,14 @@ def test_the_exports_open_and_names_stay_text(db, cli):
     )
     assert (drawn.stdout.count("\nnode "), drawn.stdout.count(" red ")) == (2, 1)
     cli("map", "--format=dot", "--json", status=2)
+
+
+def test_a_document_that_states_no_times_is_not_dated_by_its_import(tmp_path, cli):
+    used = {"_:u": {"prov:activity": "ex:fit", "prov:entity": "ex:data"}}
+    document = {"prefix": {"ex": "http://example.org/"}, "activity": {"ex:fit": {}}, "used": used}
+    (tmp_path / "fit.json").write_text(json.dumps(document))
+    cli("import", tmp_path / "fit.json")
+    assert {node["time"] for node in cli.json("map")["nodes"]} == {None}
 
 
 def test_real_airflow_runs_with_their_statements_folded_in(corpus, cli):

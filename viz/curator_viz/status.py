@@ -21,7 +21,7 @@ _GOING, _GOOD, _PLAIN = Look("going", "●"), Look("good", "✓"), Look("", "")
 _LOOKS = {
     **dict.fromkeys(("failed", "presumed dead", "silent", "errors", "missing", "open"), _BAD),
     **dict.fromkeys(("unusual", "warnings"), _ODD),
-    **dict.fromkeys(("unfinished", "overdue", "late"), _LATE),
+    **dict.fromkeys(("unfinished", "overdue", "stale", "late"), _LATE),
     **dict.fromkeys(("running", "live"), _GOING),
     "ok": _GOOD,
 }
@@ -33,7 +33,9 @@ def look_of(status: str | None) -> Look:
 
 def status_of_finding(kind: str) -> str:
     """Return the status whose look a finding of this kind has."""
-    return "failed" if kind in SEVERE_KINDS else kind if look_of(kind) == _LATE else "unusual"
+    if kind in SEVERE_KINDS:
+        return "failed"
+    return kind if kind in ("unfinished", "overdue") else "unusual"
 
 
 def badge(status: str | None, text: str | None = None) -> Any:

@@ -98,11 +98,22 @@ def section(title: str, *children: Any) -> html.Section:
 
 
 def notice(title: str, *paragraphs: Any) -> html.Div:
-    return html.Div([html.H2(title), *map(html.P, paragraphs)], className="notice", role="alert")
+    return html.Div(
+        [html.H2(title), *(html.P(with_code(p)) for p in paragraphs)],
+        className="notice",
+        role="alert",
+    )
 
 
 def faint(text: Any) -> html.P:
-    return html.P(text, className="faint")
+    return html.P(with_code(text), className="faint")
+
+
+def with_code(text: Any) -> Any:
+    """Render what a sentence has between backticks as code. All of it stays text."""
+    if not isinstance(text, str) or not (parts := text.split("`"))[2::2] or len(parts) % 2 == 0:
+        return text
+    return [html.Code(part) if at % 2 else part for at, part in enumerate(parts)]
 
 
 def cut(text: str, letters: int = _LONGEST_TEXT) -> str:

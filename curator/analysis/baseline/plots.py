@@ -1,13 +1,14 @@
 """A number over a step's runs, with the range that was usual at each of them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal, TypeAlias
 
 from curator.analysis.baseline.durations import FEWEST_RUNS, usual_duration
 from curator.analysis.baseline.numbers import Series
-from curator.analysis.baseline.ranges import Range
+from curator.analysis.baseline.ranges import SATURDAY, Range, weekday
 from curator.analysis.descriptions import length_of_time, number_text
 from curator.analysis.reply_fields import Time
 from curator.analysis.runs.steps import NOTICEABLE
@@ -22,7 +23,7 @@ _Usual: TypeAlias = Callable[[str, tuple[str, ...]], Range | None]
 LEARNED_FROM, _ENOUGH = 42, 5
 # Fitting is slow, so a fit of so many runs serves until those since are this share of them.
 _REUSED_FROM, _REFIT_AFTER = 12, 0.25
-_RARE = 2
+_RARE, _RECENT = 2, 8
 
 
 @dataclass
@@ -64,7 +65,7 @@ def plot_of(
     for own in by_lane.values():
         series = Series({id: values[id] for id in own}, starts, tries=1)
         usual = _durations(values) if unit == "seconds" else series.usual_range
-        ranges.update(_ranges(own, values, usual))
+        ranges.update(_ranges(own, values, starts, usual))
     is_signed = min(values.values(), default=0) < 0
 
     def point(id: str) -> PlotPoint:
@@ -77,7 +78,9 @@ def plot_of(
     return Plot(title, unit, list(map(point, ids)))
 
 
-def _ranges(ids: list[str], values: Mapping[str, float], usual: _Usual) -> dict[str, Range]:
+def _ranges(
+    ids: list[str], values: Mapping[str, float], starts: Mapping[str, int], usual: _Usual
+) -> dict[str, Range]:
     """Return each run's range. While runs stay outside it, it is still that of the runs before.
 
     A fault that lasts would otherwise soon pass for usual.
@@ -94,7 +97,8 @@ def _ranges(ids: list[str], values: Mapping[str, float], usual: _Usual) -> dict[
             known, fitted_at = earlier, at
             found = usual(id, known)
         if found:
-            ranges[id] = found
+            inside = [each for each in earlier if each not in outside]
+            ranges[id] = found = _with_recent(found, id, inside, values, starts)
         if found and found.side_of(values[id]):
             outside.add(id)
         else:
@@ -106,6 +110,22 @@ def _ranges(ids: list[str], values: Mapping[str, float], usual: _Usual) -> dict[
             if found := usual(id, tuple(e for e in around if e != id and e not in outside)):
                 ranges[id] = found
     return ranges
+
+
+def _with_recent(
+    usual: Range,
+    id: str,
+    earlier: Sequence[str],
+    values: Mapping[str, float],
+    starts: Mapping[str, int],
+) -> Range:
+    """Widen a range to what the last runs on such days had, since a fitted trend may be chance."""
+    is_weekend = weekday(starts[id]) >= SATURDAY
+    alike = (
+        each for each in reversed(earlier) if (weekday(starts[each]) >= SATURDAY) == is_weekend
+    )
+    recent = [values[each] for each in islice(alike, _RECENT)]
+    return Range(min([usual.low, *recent]), usual.expected, max([usual.high, *recent]))
 
 
 def _is_well_inside(value: float, usual: Range | None) -> bool:

@@ -130,7 +130,7 @@ def _roles(of_runs: list[list[Vertex]]) -> dict[str, str]:
     """Return each entity's role. A folder that is crowded in any run is one role in all."""
     entities = {each.id: each for own in of_runs for each in own}
     if all(len(own) <= MANY_FILES for own in of_runs):
-        return {id: role_of(each) for id, each in entities.items()}
+        return _told_apart(of_runs, {id: role_of(each) for id, each in entities.items()})
     names = {id: folder_of(each) for id, each in entities.items()}
     masks = {name: _variable_in_name("0", name) for name in set(names.values())}
     crowded = {
@@ -143,6 +143,36 @@ def _roles(of_runs: list[list[Vertex]]) -> dict[str, str]:
         id: f"{masks[names[id]]}/*" if masks[names[id]] in crowded else role_of(each)
         for id, each in entities.items()
     }
+
+
+def _told_apart(of_runs: list[list[Vertex]], roles: dict[str, str]) -> dict[str, str]:
+    """Add its folder to the role of a file that has a namesake, if both come back run after run.
+
+    `eu/data.csv` and `us/data.csv` are two datasets, and their sum would hide a fault in one.
+    """
+    twins = [e for own in of_runs if len({roles[each.id] for each in own}) < len(own) for e in own]
+    if not twins:
+        return roles
+    paths = {
+        each.id: _variable_in_name("0", _last_folders(each.label))
+        for own in of_runs
+        for each in own
+    }
+    counts = Counter(path for own in of_runs for path in {paths[each.id] for each in own})
+    by_role = defaultdict(set)
+    for each in twins:
+        by_role[roles[each.id]].add(paths[each.id])
+    least = min(_RUNS_OF_A_ROLE, len(of_runs))
+    apart = {
+        r
+        for r, own in by_role.items()
+        if len(own) > 1 and min(map(counts.__getitem__, own)) >= least
+    }
+    return {id: paths[id] if role in apart else role for id, role in roles.items()}
+
+
+def _last_folders(label: str) -> str:
+    return "/".join(label.replace("\\", "/").split("/")[-3:])
 
 
 def role_of(entity: Vertex) -> str:

@@ -11,11 +11,12 @@ from curator.analysis.history.entries import Entries, Entry, dataset_entries, st
 from curator.analysis.history.schemas import SchemaColumn, schema_history
 from curator.analysis.reply import Reply, Row, row_time
 from curator.analysis.reply_fields import Link, Time
-from curator.analysis.system_map.steps import last_time
+from curator.analysis.runs.liveness import RUNNING
+from curator.analysis.system_map.steps import Step, last_time
 from curator.model.errors import NotFound
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import SERVICE
-from curator.model.times import EARLIEST, END_OF_TIME
+from curator.model.times import EARLIEST, END_OF_TIME, now
 from curator.store import Database
 from curator.store.collector import collector_paused
 
@@ -38,6 +39,8 @@ class History(Reply):
     schema_columns: list[SchemaColumn]
     # Whether it is a dataset that no known step writes.
     source: bool
+    # How late its next run or version is, if it keeps a schedule and has missed it.
+    overdue: str | None
     link: Link
     headline: str = field(init=False)
 
@@ -80,6 +83,8 @@ class History(Reply):
         said = [f"{'The last ' if self.truncated else ''}{counted(count, noun)}."]
         if failed:
             said.append(f"{counted(failed, 'run')} failed.")
+        if erring := sum(bool(entry.errors) for entry in self.entries):
+            said.append(f"{counted(erring, 'run')} logged errors.")
         if unusual := len(self.unusual()):
             said.append(f"{unusual:,} left the usual range.")
         elif any(point.high is not None for plot in self.plots for point in plot.points):
@@ -88,7 +93,7 @@ class History(Reply):
             said.append("They are too few to show a usual range.")
         if self.source:
             said.append("No known step writes it, so this is only what its readers found.")
-        return " ".join(said)
+        return " ".join([*said, self.overdue] if self.overdue else said)
 
 
 @collector_paused()
@@ -120,8 +125,16 @@ def history(
         _plots(found, every, {entry.key for entry in shown}),
         schema,
         found.is_source,
+        _overdue(every, is_step) if until is None and not found.is_source else None,
         link_of(view="history", id=vertex.id, since=time_in_link(since), until=time_in_link(until)),
     )
+
+
+def _overdue(entries: list[Entry], is_step: bool) -> str | None:
+    runs = [entry.run for entry in entries if entry.run]
+    if not runs or entries[-1].status == RUNNING or not (said := Step(runs).overdue(now())):
+        return None
+    return f"{'It' if is_step else 'Its step'} {said}."
 
 
 def _tell_generations_apart(entries: list[Entry]) -> None:

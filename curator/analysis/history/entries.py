@@ -8,7 +8,7 @@ from curator.analysis.baseline.numbers import is_no_measure
 from curator.analysis.baseline.plots import Unit
 from curator.analysis.dataset_contents import volume_of
 from curator.analysis.dataset_names import DatasetNames
-from curator.analysis.descriptions import failure_of
+from curator.analysis.descriptions import counted, failure_of
 from curator.analysis.history.changes import Change
 from curator.analysis.history.steps import StepRuns
 from curator.analysis.names import labels_of
@@ -44,8 +44,16 @@ class Entry:
     status: str | None = None
     failure: str | None = None
     changes: list[Change] = field(default_factory=list)
+    # How many lines its run logged at each of these levels.
+    warnings: int = 0
+    errors: int = 0
     # The time that tells this generation of a version from its others, if it has any.
     at: Time | None = None
+
+    @property
+    def logged(self) -> str:
+        counts = (self.errors, "error"), (self.warnings, "warning")
+        return ", ".join(counted(*each) for each in counts if each[0])
 
 
 @dataclass
@@ -70,6 +78,8 @@ class Entries:
     def add_run(self, step: StepRuns, run: Vertex, vertex: Vertex, time: int) -> None:
         status, changes = step.states[run.id] or None, step.changes.get(run.id, [])
         entry = Entry(run.id, vertex, Time(time), run, status, failure_of(run) or None, changes)
+        if levels := step.levels.get(run.id):
+            entry.warnings, entry.errors = levels["WARNING"], levels["ERROR"] + levels["CRITICAL"]
         self.entries.append(entry)
         self.lanes[run.id] = step.lanes.get(run.id)
 
@@ -79,9 +89,9 @@ def step_entries(database: Database, run: Vertex, until: int, size: int) -> Entr
     if not (runs := database.graph.recent_runs([run], until, size)[0]):
         return found
     step = StepRuns(database, runs)
-    for each in runs:
+    for each in step.runs:
         found.add_run(step, each, each, start_of(each))
-    whole = list(filter(step.ended_well, runs))
+    whole = list(filter(step.ended_well, step.runs))
     for each in whole:
         if (took := duration_of(each)) is not None:
             found.numbers["Duration", "seconds"][each.id] = took / SECOND
@@ -140,7 +150,7 @@ def _add_versions(found: Entries, step: StepRuns, versions: dict[str, list[Verte
             found.add_volume(run.id, "", own, None)
             if (took := duration_of(run)) is not None and step.ended_well(run):
                 found.numbers["Duration of its step", "seconds"][run.id] = took / SECOND
-        elif run.status == "failed" and usually_writes and not found.is_source:
+        elif step.states[run.id] == "failed" and usually_writes and not found.is_source:
             found.add_run(step, run, run, last_time(run))
 
 

@@ -32,6 +32,8 @@ def schema_history(
     `versions` has the key, the time and the entity of each version, oldest first.
     """
     stated = [(key, time, own) for key, time, entity in versions if (own := schemas_of(entity))]
+    # dbt lists only the documented columns, with no types, until it has a catalog of the table.
+    stated = [each for each in stated if any(any(s.values()) for s in each[2])] or stated
     if not stated:
         return [], {}
     if len(stated[-1][2]) > 1:

@@ -10,11 +10,13 @@ from curator.analysis.descriptions import counted
 from curator.analysis.explorer_links import link_of, time_in_link
 from curator.analysis.reply import Reply, Row, row_time
 from curator.analysis.reply_fields import Internal, Link, Time
+from curator.analysis.runs.imported import imported
 from curator.analysis.runs.liveness import PRESUMED_DEAD, RUNNING, UNFINISHED
-from curator.analysis.runs.steps import duration_of, start_of
+from curator.analysis.runs.steps import duration_of, end_of, start_of, stated_start
 from curator.analysis.system_map.alerts import Alerts
 from curator.analysis.system_map.links import step_links
 from curator.analysis.system_map.nodes import Alert, MapNode, State
+from curator.analysis.system_map.outcomes import last_batch
 from curator.analysis.system_map.steps import (
     MOST_STEPS,
     RecentSteps,
@@ -127,6 +129,8 @@ def system_map(
     for alert in alerts:
         for key in alert.nodes:
             nodes[key].worsen(alert.state)
+    _mark_stale(steps, nodes, end)
+    _drop_import_times(database, nodes)
     if steps.is_cut:
         caveats.insert(0, f"Only the {MOST_STEPS:,} steps that ran last were read.")
     in_order = sorted(nodes.values(), key=lambda node: (node.service or "", node.time or 0))
@@ -157,7 +161,7 @@ def _alerts(source: Alerts, time: int, compare: bool) -> tuple[list[Alert], list
 def _step_node(step: Step, steps: RecentSteps, count: int, until: str | None) -> MapNode:
     run, took = step.latest, duration_of(step.latest)
     statuses = [steps.states[each.id] for each in step.runs if steps.is_in_range(each)]
-    status = steps.states[run.id]
+    status = "failed" if steps.failures(step) else steps.states[run.id]
     if step.serves_requests:
         # One request of many does not make a service fail.
         status = max(sorted(set(statuses), reverse=True), key=statuses.count)
@@ -178,6 +182,30 @@ def _step_node(step: Step, steps: RecentSteps, count: int, until: str | None) ->
         size=volume.size,
         link=link_of(view="history", id=run.id, until=until),
     )
+
+
+def _mark_stale(steps: RecentSteps, nodes: dict[str, MapNode], time: int) -> None:
+    """Mark the datasets that a step has not renewed, because it has failed or is overdue."""
+    due = {}
+    for key, step in steps.by_key.items():
+        if nodes[key].state in ("failed", "overdue") and not step.serves_requests:
+            due[key] = time if step.overdue(time) else start_of(last_batch(step.runs)[0])
+    for node in (node for node in nodes.values() if node.kind == "dataset" and node.time):
+        # Another of its writers may have taken over.
+        if all(key in due and (node.time or 0) < due[key] for key in node.causes):
+            node.worsen("stale")
+
+
+def _drop_import_times(database: Database, nodes: dict[str, MapNode]) -> None:
+    """Leave out the time of a run that has none but that of its document's import."""
+    runs = [node.latest for node in nodes.values() if node.kind == "step"]
+    undated = imported(
+        database.logs, [run for run in runs if not (stated_start(run) or end_of(run))]
+    )
+    steps = {key for key, node in nodes.items() if node.latest.id in undated}
+    for node in nodes.values():
+        if node.key in steps or (node.kind == "dataset" and steps.intersection(node.causes)):
+            node.time = None
 
 
 def _name_jobs(graph: Query, steps: dict[str, MapNode]) -> None:

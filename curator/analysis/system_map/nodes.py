@@ -9,9 +9,11 @@ from curator.analysis.why.weights import LINE_KINDS, SEVERE_KINDS
 from curator.model.prov.vertices import Vertex
 
 # These run from worst to best. `unknown` is for what states no outcome, as a source does not.
-State: TypeAlias = Literal["failed", "unusual", "overdue", "unfinished", "running", "ok", "unknown"]
+State: TypeAlias = Literal[
+    "failed", "overdue", "unusual", "stale", "unfinished", "running", "ok", "unknown"
+]
 STATES: tuple[State, ...] = get_args(State)
-TROUBLED = STATES[:4]
+TROUBLED = STATES[:5]
 
 
 @dataclass(kw_only=True)
@@ -51,7 +53,7 @@ class Alert:
 
     # The key of its step, and then those of the datasets that it is about.
     nodes: list[str]
-    # One of the kinds of `why`, or `overdue`.
+    # One of the kinds of `why`, `overdue`, or `earlier` for trouble in a run that it builds on.
     kind: str
     summary: str
     time: Time

@@ -24,7 +24,8 @@ def overdue_summary(starts: Sequence[int], time: int) -> str | None:
     gaps = [later - earlier for earlier, later in pairwise(starts)]
     if len(gaps) < _FEWEST_PAUSES:
         return None
-    least = _ONE_BATCH * sorted(gaps)[-_FEWEST_PAUSES]
+    # The longest gap may be an outage, so the next one gives the scale.
+    least = _ONE_BATCH * sorted(gaps)[-2]
     pauses = [gap for gap in gaps if gap > least]
     if len(pauses) < _FEWEST_PAUSES or (period := median(pauses)) < _SHORTEST_PERIOD:
         return None

@@ -5,8 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from curator.analysis.baseline.facts import Touched, read_recent_touched
-from curator.analysis.runs.liveness import RUNNING, states_of
+from curator.analysis.runs.imported import with_stated_times
+from curator.analysis.runs.liveness import RUNNING
 from curator.analysis.runs.steps import end_of, start_of
+from curator.analysis.system_map.outcomes import outcomes_of, standing_failures
+from curator.analysis.system_map.schedule import overdue_summary
 from curator.model.id_vertices import is_id_step
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import LABEL, SERVICE, TYPE
@@ -16,6 +19,8 @@ from curator.store import Database
 
 MOST_STEPS = 2000
 DEFAULT_RANGE = 7 * DAY
+# A step that is in trouble stays on the map for so long before the range.
+_REMEMBERED = 45 * DAY
 _RUNS_READ = 30
 # The inputs and outputs of so many of a step's last runs give its datasets.
 _RUNS_LINKED = 10
@@ -44,6 +49,10 @@ class Step:
     def serves_requests(self) -> bool:
         return bool(is_span_activity(self.latest.id) or is_id_step(self.latest.id))
 
+    def overdue(self, time: int) -> str | None:
+        """Say how late its next run is, if it is. Requests keep no schedule."""
+        return None if self.serves_requests else overdue_summary([*map(start_of, self.runs)], time)
+
 
 def last_time(run: Vertex) -> int:
     """Return when the run ended, or else when it was last seen."""
@@ -71,18 +80,22 @@ class RecentSteps:
     def __init__(self, database: Database, since: int | None, until: int) -> None:
         graph = database.graph
         latest = graph.latest_runs(until, MOST_STEPS + 1)
-        self.is_cut, latest = len(latest) > MOST_STEPS, latest[:MOST_STEPS]
+        self.is_cut = len(latest) > MOST_STEPS
+        latest = with_stated_times(graph, latest[:MOST_STEPS])
         # A clock that is years ahead must not push every other step out of the range.
-        newest = min(start_of(latest[0]) if latest else until, now())
+        newest = min(max(map(start_of, latest), default=until), now())
         self.since = since if since is not None else newest - DEFAULT_RANGE
-        self.states = states_of(database, latest)
-        current = [run for run in latest if self.is_in_range(run)]
+        self.states = outcomes_of(database, latest)
+        near = [r for r in latest if self.is_in_range(r) or last_time(r) > self.since - _REMEMBERED]
+        recent = [
+            with_stated_times(graph, own) for own in graph.recent_runs(near, until, _RUNS_READ)
+        ]
+        self.states |= outcomes_of(database, (run for own in recent for run in own))
+        steps = (Step(own) for own in recent if own)
+        self.by_key = {step.key: step for step in steps if self._is_shown(step, min(until, now()))}
         keys = set(map(step_key, latest))
-        # How many steps last ran before the range.
-        self.older = sum(task_key(r) not in keys for r in set(latest).difference(current))
-        recent = list(filter(None, graph.recent_runs(current, until, _RUNS_READ)))
-        self.states |= states_of(database, (r for own in recent for r in own[:-1]))
-        self.by_key = {step_key(runs[-1]): Step(runs) for runs in recent}
+        # How many steps last ran before the range, and are not shown.
+        self.older = sum(step_key(r) not in self.by_key and task_key(r) not in keys for r in latest)
         self._read_touched(database)
 
     def is_in_range(self, run: Vertex) -> bool:
@@ -92,12 +105,23 @@ class RecentSteps:
         """Return the key of the step that stands for this run on the map."""
         return next((k for k in (task_key(run), step_key(run)) if k in self.by_key), None)
 
+    def failures(self, step: Step) -> list[Vertex]:
+        """Return the runs of a job's last batch that failed, and have not been made good."""
+        touched = {run.id: own for run, own in step.touched}
+        return [] if step.serves_requests else standing_failures(step.runs, self.states, touched)
+
+    def _is_shown(self, step: Step, time: int) -> bool:
+        """Return whether it ran in the range, or has been in trouble since before it."""
+        has_failed = self.states[step.latest.id] == "failed" and not step.serves_requests
+        return self.is_in_range(step.latest) or has_failed or bool(step.overdue(time))
+
     def _read_touched(self, database: Database) -> None:
+        # A failed run may have written nothing, so the run before the range shows what it should.
         linked = [
-            [run for run in step.runs[-_RUNS_LINKED:] if self.is_in_range(run)]
+            [r for r in step.runs[-_RUNS_LINKED:] if self.is_in_range(r) or r in step.runs[-2:]]
             for step in self.by_key.values()
         ]
-        touched = read_recent_touched(database.graph, list(filter(None, linked)))
+        touched = read_recent_touched(database.graph, linked)
         by_key = defaultdict(list)
         for run in (run for runs in linked for run in runs if run.id in touched):
             by_key[self.key_of(run)].append((run, touched[run.id]))

@@ -39,6 +39,7 @@ def _print_history(display: AnswerDisplay, answer: History) -> None:
             paint(display.time(entry.time)[:19], "dim"),
             paint(entry.status or "", STATUS_STYLES.get(entry.status or "")),
             *(_cell(p, own.get(entry.key)) for p, own in zip(answer.plots, points, strict=True)),
+            paint(entry.logged, "red" if entry.errors else "yellow"),
             paint(display.short_handle(entry.vertex), "dim"),
             paint("; ".join(f"{each.kind}: {each.summary}" for each in entry.changes)),
         ]
@@ -46,7 +47,7 @@ def _print_history(display: AnswerDisplay, answer: History) -> None:
     ]
     if rows:
         titles = [plot.title.upper() for plot in answer.plots]
-        print_listing(["TIME", "STATUS", *titles, "ID", "CHANGES"], rows, False, "")
+        print_listing(["TIME", "STATUS", *titles, "LOGGED", "ID", "CHANGES"], rows, False, "")
     if answer.schema_columns:
         print(f"\n{paint('COLUMNS', 'dim')}")
     print_table(

@@ -17,7 +17,7 @@ from curator.model.prov.vertices import Vertex
 _KIND_STYLES = {"entity": "bold", "activity": "cyan", "agent": "magenta"}
 STATUS_STYLES = {"ok": "green", "failed": "alarm", "unfinished": "yellow", "running": "cyan"}
 STATUS_STYLES |= {"presumed dead": "alarm", "live": "green", "silent": "alarm", "closed": "dim"}
-STATUS_STYLES |= {"unusual": "yellow", "overdue": "yellow"}
+STATUS_STYLES |= {"unusual": "yellow", "overdue": "yellow", "stale": "yellow"}
 LEVEL_STYLES = {
     "TRACE": "dim",
     "DEBUG": "dim",

@@ -76,6 +76,10 @@ class SearchRequest(Request[SearchReply]):
             return named
         if "#" in text and (reply := _column(context, text)):
             return reply
+        if "*" in text:
+            with suppress(UnknownName):
+                member = context.resolve_one(text).vertex
+                return SearchReply([member], only=member)
         found = named_in_part(graph, text, self.limit + 1)
         if len(found) == 1:
             is_in_label = text.lower() in found[0].label.lower()

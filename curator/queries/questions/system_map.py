@@ -1,5 +1,6 @@
 """`map` and `history`: what does the system look like, and how has a part of it fared?"""
 
+from dataclasses import replace
 from typing import Annotated
 
 from msgspec import Meta
@@ -42,12 +43,18 @@ class HistoryRequest(Request[History], Between):
         since, until = context.window()
         asked = context.resolve([self.id], at=None)
         # Every version of the name is in the answer, so none was chosen over the others.
-        context.choices = [c for c in context.choices if c.is_by_part or _has_namesakes(c)]
+        choices = map(_only_namesakes, context.choices)
+        context.choices = [choice for choice in choices if choice.others or choice.is_by_part]
         if not (vertex := context.graph.vertex(whole_tables(context.graph, asked.ids)[0][0])):
             raise NotFound(f"Nothing is named {self.id!r}.")
         return history(context.database, vertex, since, until, self.limit)
 
 
-def _has_namesakes(choice: Choice) -> bool:
-    """Return whether the name also means something else, such as a step of another service."""
-    return any(StepName.of(other)[:2] != StepName.of(choice.taken)[:2] for other in choice.others)
+def _only_namesakes(choice: Choice) -> Choice:
+    """Keep one of each other thing that the name means, such as a step of another service."""
+    others = {StepName.of(other)[:2]: other for other in reversed(choice.others)}
+    others.pop(StepName.of(choice.taken)[:2], None)
+    offered = {
+        id: time for id, time in choice.offered.items() if id in (v.id for v in others.values())
+    }
+    return replace(choice, others=[*others.values()], more=0, uncounted=False, offered=offered)

@@ -23,7 +23,17 @@ from curator_viz.answers.parts import card, title
 from curator_viz.explorer import Explorer
 from curator_viz.plots import drawn_by_script, plot_data, point_text
 from curator_viz.status import badge, look_of
-from curator_viz.widgets import attributes, change, cut, faint, link, section, table, whole
+from curator_viz.widgets import (
+    attributes,
+    change,
+    cut,
+    faint,
+    link,
+    section,
+    table,
+    vertex_name,
+    whole,
+)
 
 _TIMES_SHOWN = 8
 _ROWS_AT_FIRST = 15
@@ -43,10 +53,18 @@ def history_page(explorer: Explorer, here: Address, words: Describer) -> Iterato
     yield narrowing
     name = html.Code(cut(words.name(answer.name), 300), className="faint")
     yield html.Div([html.B(answer.headline), *_pages(answer, here), name], className="row")
+    yield from _namesakes(answer, words)
     sections = [_schema(answer, words)] if answer.schema_columns else []
     if answer.entries:
         sections = [_lanes(answer, words), *sections, _entries(answer, here, words)]
     yield html.Div(sections, className="history")
+
+
+def _namesakes(answer: History, words: Describer) -> Iterator[Any]:
+    """Link to the other steps and datasets that have the name which was asked for."""
+    if others := [other for choice in answer.choices for other in choice.others]:
+        names = (link(vertex_name(v, words), "vertex", view="history", id=v.id) for v in others)
+        yield html.Div(["These have that name too:", *names], className="row wide faint")
 
 
 def _pages(answer: History, here: Address) -> Iterator[Any]:
@@ -67,6 +85,8 @@ def _lanes(answer: History, words: Describer) -> html.Section:
     for kind in get_args(Kind):
         if any(marks := [_change_mark(entry, kind, words) for entry in entries]):
             lanes.append((f"{kind.title()} changed", drawn_by_script("marks", kind, marks)))
+    if any(marks := [_logged_mark(entry, words) for entry in entries]):
+        lanes.append(("Logged", drawn_by_script("marks", "Logged", marks)))
     statuses = [_status_mark(entry, words) for entry in entries]
     lanes.append(("Status", drawn_by_script("marks", "Status", statuses)))
     every = ceil(len(entries) / _TIMES_SHOWN)
@@ -85,6 +105,15 @@ def _change_mark(entry: Entry, kind: str, words: Describer) -> dict[str, str] | 
     said = [cut(change.summary, 300) for change in entry.changes if change.kind == kind]
     text = "\n".join([words.time(entry.time)[:19], *said[:5]])
     return {"tone": "", "sign": "◆", "text": text} if said else None
+
+
+def _logged_mark(entry: Entry, words: Describer) -> dict[str, str] | None:
+    text = f"{words.time(entry.time)[:19]}\n{entry.logged}"
+    return look_of(_worst_level(entry))._asdict() | {"text": text} if entry.logged else None
+
+
+def _worst_level(entry: Entry) -> str:
+    return "errors" if entry.errors else "warnings"
 
 
 def _status_mark(entry: Entry, words: Describer) -> dict[str, str]:
@@ -114,7 +143,9 @@ def _entries(answer: History, here: Address, words: Describer) -> html.Section:
     points = [{point.run: point for point in plot.points} for plot in answer.plots]
     unusual, rows = answer.unusual(), []
     for at, entry in reversed(list(enumerate(answer.entries))):
-        is_plain = not (entry.changes or entry.key in unusual or entry.status == "failed")
+        is_plain = not (
+            entry.changes or entry.errors or entry.key in unusual or entry.status == "failed"
+        )
         if is_plain and len(answer.entries) - at > _ROWS_AT_FIRST and not here.get("all"):
             continue
         time = words.time(entry.time)[:19]
@@ -126,14 +157,14 @@ def _entries(answer: History, here: Address, words: Describer) -> html.Section:
                     className="pick", **attributes(data_at=at, aria_label=f"Choose {time}")
                 ),
                 html.A(time, href=link_of(id=entry.vertex.id, when=time_in_link(entry.at))),
-                badge(entry.status),
+                [badge(entry.status), entry.logged and badge(_worst_level(entry), entry.logged)],
                 *cells,
                 [entry.failure, *notes],
             ]
         )
     headings = "", "Time", "Status", *(cut(plot.title, 40) for plot in answer.plots), "What changed"
     left_out = len(answer.entries) - len(rows)
-    more = faint(change(f"and {left_out:,} more that were as usual", here, all=1))
+    more = faint(change(f"and {left_out:,} more", here, all=1))
     return card(table(headings, rows), more if left_out else None, css_class="entries")
 
 

@@ -14,7 +14,7 @@ from curator.model.event import Event
 from curator.model.prov.vertices import Vertex
 from curator_viz.address import Address
 from curator_viz.pages.statements import place_of
-from curator_viz.widgets import attributes, cut, faint, link, vertex_name
+from curator_viz.widgets import attributes, cut, faint, link, vertex_name, with_code
 
 LISTED = 200
 
@@ -58,7 +58,7 @@ def path(vertices: Sequence[Vertex], words: Describer, of: list[str]) -> html.Di
 
 def caveat_notes(gaps: list[Gap], caveats: Sequence[Any] = ()) -> list[Any]:
     lost: list[Any] = [[text, " ", link("Verify", view="verify")] for text in incompleteness(gaps)]
-    return [html.P(each, className="doubt") for each in (*lost, *caveats)]
+    return [html.P(with_code(each), className="doubt") for each in (*lost, *caveats)]
 
 
 def card(*children: Any, css_class: str = "") -> html.Section:

@@ -13,7 +13,8 @@ from pathlib import Path
 
 from curator import Entity, ProvenanceLogger, link_logs
 
-logging.basicConfig(filename="first.log", level=logging.INFO)
+line = "%(asctime)s %(levelname)s %(name)s %(message)s"
+logging.basicConfig(filename="first.log", format=line, level=logging.INFO)
 link_logs()
 prov = ProvenanceLogger(logging.getLogger("reports"), service="reports")
 
@@ -42,7 +43,7 @@ def first_steps(overview: OverviewReply, store: str) -> list[Any]:
         faint(f"{secret}This page then shows the map, and a search for report.txt its lineage."),
         section(
             "For a system that you already have",
-            html.P(
+            faint(
                 "`curator run -- COMMAND` records a job with no change to its code. A server also "
                 "takes OpenLineage, OpenTelemetry, fluentd, Fluent Bit and Logstash."
             ),

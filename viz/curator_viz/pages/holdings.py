@@ -6,7 +6,7 @@ from dash import html
 
 from curator.analysis.descriptions import Describer, counted
 from curator.queries.questions.stats import StatsReply
-from curator_viz.widgets import link
+from curator_viz.widgets import link, with_code
 
 
 def holdings_line(stats: StatsReply, words: Describer) -> list[Any]:
@@ -23,6 +23,6 @@ def holdings_line(stats: StatsReply, words: Describer) -> list[Any]:
         count = sum(stats.levels.get(level, 0) for level in levels)
         figures.append(link(counted(count, name), view="logs", level=levels[0]))
     if stats.rejected:
-        figures.append(f"{stats.rejected:,} rejected: `curator rejects` says why")
+        figures.append(with_code(f"{stats.rejected:,} rejected: `curator rejects` says why"))
     figures.append(" to ".join(words.time(t)[:16] for t in (stats.first_time, stats.last_time)))
     return list(map(html.Span, figures))

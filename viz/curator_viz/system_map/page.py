@@ -90,11 +90,12 @@ class MapPage:
             html.Span(cut(self._words.name(step.name), 200), className="name"),
             html.Span(step.service and f"in {cut(step.service, 60)}", className="faint"),
         ]
+        onward = html.Span("History →" if alert.kind == "overdue" else "Why →", className="onward")
         return html.Li(
             [
                 badge(status_of_finding(alert.kind), alert.kind),
                 change(name, self._here, "vertex", node=step.key),
-                html.A(cut(alert.said, 170), href=alert.link, className="said"),
+                html.A([cut(alert.said, 170), onward], href=alert.link, className="said"),
                 finding_plot(alert.finding, self._words),
             ]
         )
@@ -105,9 +106,10 @@ class MapPage:
             shape(SHAPES[node.kind]),
             html.Span(cut(words.name(node.name), 300), className="name"),
         ]
+        is_source = node.kind == "dataset" and not node.causes
         actions = [
             html.A("History", href=node.link, className="button primary"),
-            link("Lineage", "button", id=latest.id, dir=None if node.time else "down"),
+            link("Lineage", "button", id=latest.id, dir="down" if is_source else None),
             link("Why", "button", view="why", id=latest.id),
             link("Impact", "button", view="impact", id=latest.id),
         ]
@@ -120,7 +122,10 @@ class MapPage:
         rows = [
             ("Service", node.service and cut(node.service)),
             ("Job", node.job != node.name and node.job and cut(node.job)),
-            ("Last run" if node.kind == "step" else "Written", time or "By no step in this range"),
+            (
+                "Last run" if node.kind == "step" else "Written",
+                "By no step in this range" if is_source else time,
+            ),
             ("Failure", failure_of(latest)),
             ("Volume", volume_text(node)),
         ]
