@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import html
 
-from curator.analysis.descriptions import Describer, counted
+from curator.analysis.descriptions import Describer
 from curator.analysis.names import Choice
 from curator.analysis.titles import title_and_place
 from curator_viz.address import Address
@@ -39,11 +39,11 @@ def _note(choice: Choice, here: Address, words: Describer, names: str) -> list[A
     parts: list[Any] = [
         f"This is {cut(title_and_place(choice.taken, words)[0], 80)} ",
         html.Code(describe(choice.taken)),
-        f". {counted(others, 'other has', 'others have')} that name: ",
+        f". {choice.how_many} that name: ",
     ]
     for other in choice.others[:_OFFERED]:
         ids = [other.id if name == choice.name else name for name in here.all(names)]
         unselected = dict.fromkeys(("sel", "of", "when" if names != "good" else "good_when"))
         parts += [change(describe(other), here, "", **{names: ids}, **unselected), " · "]
-    more = link(f"{others - _OFFERED:,} more", q=choice.name)
+    more = link("more" if choice.uncounted else f"{others - _OFFERED:,} more", q=choice.name)
     return [*parts, more] if others > _OFFERED else parts[:-1]

@@ -40,7 +40,7 @@ class Generations:
     def of(self, entity: str) -> Made:
         if entity not in self._made:
             edges = self._cache.edges(entity, upstream=True)
-            generations = [edge for edge in edges if edge.relation == "wasGeneratedBy"]
+            generations = edges and [edge for edge in edges if edge.relation == "wasGeneratedBy"]
             self._made[entity] = self._read(generations) if generations else _NEVER
         return self._made[entity]
 

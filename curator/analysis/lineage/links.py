@@ -109,7 +109,7 @@ class Links:
             else:
                 links = self._causes(node) if upstream else self._effects(node)
             # A generation is not its own source, though a record may say that an entity is.
-            known[node] = [link for link in links if link.far != node or not node.maker]
+            known[node] = [link for link in links if not node.maker or link.far != node]
         return known[node]
 
     def vertex(self, node: Node) -> Vertex:
@@ -172,9 +172,11 @@ class Links:
 
     def _causes(self, node: Node) -> Iterator[NodeLink]:
         edges = node.uses if node.role is Role.ENCLOSING else self._edges_at(node, upstream=True)
+        is_invalidated = node.role is Role.INVALIDATED
+        is_timeless = not (node.maker or node.time or self.generations.of(node.id).makers)
         for edge in filter(self._is_followed, edges):
             target = edge.target or ""
-            if (edge.relation == "wasInvalidatedBy") != (node.role is Role.INVALIDATED):
+            if (edge.relation == "wasInvalidatedBy") != is_invalidated:
                 continue
             if edge.relation == "wasGeneratedBy":
                 if target == node.maker:
@@ -183,6 +185,9 @@ class Links:
                     yield NodeLink(
                         Node(target, entry=node.id if is_batch else None, time=until), edge
                     )
+            elif is_timeless and not self.generations.of(target).makers:
+                # Neither end has generations to choose from, as with most of a step's inputs.
+                yield NodeLink(Node(target), edge)
             elif node.time and edge.relation == "used" and self._long.is_too_late(edge, node.time):
                 continue
             elif node.role or node.maker in self.generations.stating(edge):

@@ -83,7 +83,7 @@ class LongSteps:
         if step not in self._uses:
             is_reported = JOB in self._cache.vertex(step).attributes
             edges = () if is_reported else self._cache.edges(step, upstream=True)
-            times = (time_of(edge) for edge in edges if edge.relation == "used")
+            times = [time_of(e) for e in edges if e.attributes and e.relation == "used"]
             self._uses[step] = sorted(filter(None, times))
         return self._uses[step]
 

@@ -227,7 +227,8 @@ class DetailsPanel:
             time = html.Time(self._words.time(other.first_seen or 0)[:19])
             items.append(html.Li([version, time]))
         this = faint(f"This is {self._words.short_handle(vertex) or 'unversioned'}.")
-        return [section("Other versions", this, self._some(items, others.total))]
+        total = None if others.uncounted else others.total
+        return [section("Other versions", this, self._some(items, total))]
 
     def _edge(self, edge: Edge, stated_by: list[Event]) -> list[Any]:
         effect, cause = (self._explorer.vertex(end) for end in (edge.source, edge.target))
@@ -281,7 +282,7 @@ class DetailsPanel:
         more = self._more(len(items), None) if len(events) > len(items) else None
         return section("Stated in", html.Ul(items) if items else faint("No kept line."), more)
 
-    def _some(self, items: list[html.Li], total: int) -> html.Div:
+    def _some(self, items: list[html.Li], total: int | None) -> html.Div:
         return html.Div([html.Ul(items), self._more(len(items), total)])
 
     def _more(self, listed: int, total: int | None) -> Any:
