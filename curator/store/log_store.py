@@ -278,8 +278,8 @@ class StateStore(ABC):
     def transaction(self) -> AbstractContextManager[LogTransaction]: ...
 
     @abstractmethod
-    def receipts(self, source: str) -> list[Receipt]:
-        """Return the source's receipts in order of serial."""
+    def receipts(self, source: str, after: int = -1, limit: int | None = None) -> list[Receipt]:
+        """Return up to `limit` of the source's receipts after this serial, in order."""
 
     @abstractmethod
     def states(self, keys: Collection[str]) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def known_positions(
     """Return the receipts after each source's serial, with only what it takes to resume."""
     receipts = []
     for source, serial in after.items():
-        for receipt in [each for each in logs.receipts(source) if each.serial > serial]:
+        for receipt in logs.receipts(source, after=serial):
             data = {key: receipt.data[key] for key in _SHARED if key in receipt.data}
             if last_line := receipt.data.get("last_line"):
                 data["last_line"] = {"size": last_line["size"]}

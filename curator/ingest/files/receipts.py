@@ -67,9 +67,8 @@ class ReceiptChain:
         self.last_receipt: Receipt | None = None
         if start.receipt:
             source, serial = start.receipt
-            if found := next(
-                (each for each in logs.receipts(source) if each.serial == serial), None
-            ):
+            listed = logs.receipts(source, after=serial - 1, limit=1)
+            if found := next((each for each in listed if each.serial == serial), None):
                 self.first_position = msgspec.convert(found.data, Position)
                 self.last_receipt = (
                     found._replace(data=self.first_position) if start.goes_on else None

@@ -28,20 +28,20 @@ def runs_in(db):
     return sum(event.message.startswith("run") for event in all_events(db))
 
 
-def test_each_receipt_is_handed_over_about_once(db):
+def test_each_receipt_is_read_only_a_few_times(db):
     write_logs()
-    known_positions, handed = StoreDestination.known_positions, []
+    receipts, read = db.logs.receipts, []
 
-    def counted(*arguments):
-        handed.extend((known := known_positions(*arguments)).receipts)
-        return known
+    def counted(*arguments, **options):
+        read.extend(found := receipts(*arguments, **options))
+        return found
 
     for _ in range(2):
-        with patch.object(StoreDestination, "known_positions", counted):
+        with patch.object(db.logs, "receipts", counted):
             ingest(db, "logs")
         assert runs_in(db) == FILES
-        assert len(handed) < 3 * FILES
-        handed.clear()
+        assert FILES <= len(read) < 4 * FILES
+        read.clear()
 
 
 def test_equal_files_are_not_each_compared_with_all_the_others(db):

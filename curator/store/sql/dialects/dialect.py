@@ -49,6 +49,10 @@ class Dialect(ABC):
     @abstractmethod
     def view_parts(self) -> ViewParts: ...
 
+    def drop_cached_pages(self, connection: Connection) -> None:
+        """Free what a scan has left in this process's cache, if the database keeps one there."""
+        return
+
     def begin_lookups(self, connection: Connection) -> None:
         """Prepare the connection for reads that an index should answer."""
         return

@@ -82,6 +82,9 @@ class Sqlite(Dialect):
             edge_attributes="coalesce(json_extract(nullif(e.detail, ''), '$[0]'), '{}')",
         )
 
+    def drop_cached_pages(self, connection: sa.Connection) -> None:
+        connection.exec_driver_sql("PRAGMA shrink_memory")
+
     def begin_writing(self, connection: sa.Connection) -> None:
         if self._is_checkpoint_due(connection):
             self._checkpoint(connection)

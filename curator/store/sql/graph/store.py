@@ -307,6 +307,7 @@ class SqlGraphStore(GraphStore):
                 page.add(self._named_edges(session, rows))
                 later = select(func.min(vertices.c.key)).where(vertices.c.key > end)
                 start = session.scalar(later) or last_key + 1
+                self._dialect.drop_cached_pages(session.connection)
             yield str(end + 1), page
 
     def seen_before(self, time: int) -> dict[str, int]:

@@ -29,12 +29,17 @@ from curator.store.run_index import is_unfinished
 from curator.store.search_terms import search_terms, term
 from curator.store.sql import schema
 from curator.store.sql.graph.periods import Period, drop_empty, widen, write_periods
-from curator.store.sql.graph.queries import GraphQueries
+from curator.store.sql.graph.queries import ALL_EDGES, GraphQueries
 from curator.store.sql.names import NONE, intern, keys_of, pin, release
 from curator.store.sql.session import Session
 from curator.store.time_index import StatedTimes
 
 _SIZES = select(schema.graph_sizes)
+_BETWEEN = ALL_EDGES.where(
+    *(schema.edges.c[name] == bindparam(name, 0) for name in ("source", "relation", "target"))
+)
+# So few edges are looked up one by one.
+_FEW_EDGES = 64
 _ACTIVITY = KIND_BITS["activity"]
 
 
@@ -245,13 +250,25 @@ def _write_edges(
         return count
     # Some were there already, perhaps from other bundles.
     rows = {row[4]: row for row in zip(*unsure, strict=True)}
-    leaving = session.dialect.key_list(set(unsure[0]))
     changed = []
-    for *_, id, detail in session.fetch(queries.edges_of[True], keys=leaving, relations=-1):
+    for *_, id, detail in _stored_edges(session, queries, unsure):
         if id in rows and (merged := merged_detail(detail, rows[id][-1])) != detail:
             changed.append((*rows[id][:-1], merged))
     session.insert_rows(schema.edges, changed, "REPLACE")
     return count
+
+
+def _stored_edges(session: Session, queries: GraphQueries, columns: schema.Columns) -> list[Any]:
+    """Return the stored rows of these edges, and perhaps of others that have the same sources."""
+    if len(columns[0]) > _FEW_EDGES:
+        leaving = session.dialect.key_list(set(columns[0]))
+        return session.fetch(queries.edges_of[True], keys=leaving, relations=-1)
+    # One source may have very many, as a stream does that has read for months.
+    return [
+        row
+        for source, relation, target in set(zip(*columns[:3], strict=True))
+        for row in session.fetch(_BETWEEN, source=source, relation=relation, target=target)
+    ]
 
 
 def _split(columns: schema.Columns, is_second: list[bool]) -> tuple[schema.Columns, schema.Columns]:

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Table, bindparam, select, true
+from sqlalchemy import BigInteger, ColumnElement, Table, bindparam, select, true
 
 from curator.store.log_store import Receipt, State
 from curator.store.sql.engine import SqlDatabase
-from curator.store.sql.schema import receipts, state
+from curator.store.sql.schema import MAX_ROWS, receipts, state
 from curator.store.sql.session import Session
 
 _PAGE = 1000
@@ -16,12 +16,15 @@ _RECEIPTS = (
     select(receipts)
     .where(receipts.c.source == bindparam("source"), receipts.c.serial > bindparam("after"))
     .order_by(receipts.c.serial)
+    .limit(bindparam("size", 0, BigInteger))
 )
 _STATES = select(state.c.key, state.c.value).where(state.c.key.in_(bindparam("keys")))
 
 
-def read_receipts(session: Session, source: str, after: int = -1) -> list[Receipt]:
-    rows = session.fetch(_RECEIPTS, source=source, after=after)
+def read_receipts(
+    session: Session, source: str, after: int, limit: int | None = None
+) -> list[Receipt]:
+    rows = session.fetch(_RECEIPTS, source=source, after=after, size=limit or MAX_ROWS)
     return [
         Receipt(source, serial, msgspec.json.decode(data), end) for _, serial, data, end in rows
     ]

@@ -128,9 +128,9 @@ class SqlLogStore(SqlEventFeed, SqlUpkeep, LogStore):
     def bookkeeping(self) -> Iterator[Receipt | State]:
         return read_all(self._database)
 
-    def receipts(self, source: str) -> list[Receipt]:
+    def receipts(self, source: str, after: int = -1, limit: int | None = None) -> list[Receipt]:
         with self._database.reading() as session:
-            return read_receipts(session, source)
+            return read_receipts(session, source, after, limit)
 
     def states(self, keys: Collection[str]) -> dict[str, Any]:
         with self._database.reading() as session:
