@@ -68,15 +68,8 @@ def _questions(end: int) -> dict[str, list[str]]:
     commands = [
         *("why report.csv", "diff report.csv", "why status.json", "show status.json"),
         *("history report.csv", "impact config --since TIME", "check --shapes --since TIME"),
-        *(
-            "runs",
-            "runs --status running",
-            "producers",
-            "verify",
-            "stats",
-            "logs --patterns",
-            "map",
-        ),
+        *("runs", "runs --status running", "producers", "verify"),
+        *("stats", "logs --patterns", "map"),
     ]
     asked = {
         f"`{each}`": ["-m", "curator", *each.replace("TIME", since).split()] for each in commands
