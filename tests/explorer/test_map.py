@@ -58,7 +58,7 @@ def test_from_what_is_unusual_to_its_why_and_from_two_points_to_their_difference
 
     screen.click("History", "#tabs")
     screen.sees("7 runs. 1 left the usual range.")
-    expect(page.locator(".plot .band")).to_have_count(14)
+    expect(page.locator(".history .plot .band")).to_have_count(14)
     page.locator(".plot [data-at='6']").first.click()
     page.get_by_role("button", name="Choose 2026-03-03").click()
     # What is picked is in the address.
