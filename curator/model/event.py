@@ -10,6 +10,7 @@ from curator.model.times import to_datetime, to_iso
 
 TRACEBACK = "Traceback (most recent call last):"
 LEVELS = ("TRACE", "DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
+SEVERE_LEVELS = LEVELS[-2:]
 # Stores persist these numbers, so the order must not change.
 LEVEL_NAMES = (None, *LEVELS)
 LEVEL_NUMBERS = {name: number for number, name in enumerate(LEVEL_NAMES)}

@@ -9,7 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from curator.analysis.baseline.pauses import REACH, JobRanges
-from curator.analysis.baseline.ranges import SATURDAY, Range, Ranges, weekday
+from curator.analysis.baseline.ranges import FIRST_WEEKEND, SATURDAY, Range, Ranges, weekday
 from curator.analysis.baseline.runs import Others
 from curator.model.span_ids import is_span_activity
 from curator.model.times import DAY
@@ -18,8 +18,6 @@ from curator.model.times import DAY
 # runs the share is larger, since they may have been equal by chance.
 _LEAST_MOVE, _LEAST_MOVE_OF_FEW, _FEW = 0.05, 0.25, 5
 _JUMPS_TRIED = 2
-# Before any weekend has been seen, this is the chance that weekends differ.
-_FIRST_WEEKEND = 0.3
 
 # A number with such a name is an id or a time, and does not measure work.
 is_no_measure = re.compile(
@@ -42,7 +40,7 @@ class Departure(NamedTuple):
 
     @property
     def chance(self) -> float:
-        return _FIRST_WEEKEND if self.may_be_weekend else 0.0
+        return FIRST_WEEKEND if self.may_be_weekend else 0.0
 
     def strength(self, value: float) -> float:
         """Return the share of its full weight that a number has: all, at twice the usual."""

@@ -17,6 +17,8 @@ Point: TypeAlias = tuple[int, float]
 Grouping: TypeAlias = Callable[[int], int]
 
 SATURDAY = 5
+# Before any weekend has been seen, this is the chance that weekends differ.
+FIRST_WEEKEND = 0.3
 
 # How often a usual number may fall outside its range by chance.
 _FALSE_ALARMS = 1 / 5000

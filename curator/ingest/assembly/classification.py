@@ -7,7 +7,7 @@ import msgspec
 from curator.formats.logs.levels import level_in
 from curator.formats.logs.parsed import Parsed
 from curator.model.errors import BadInput, RejectReason
-from curator.model.event import Event, EventKind
+from curator.model.event import SEVERE_LEVELS, Event, EventKind
 from curator.model.limits import MAX_EVENT_BYTES
 from curator.model.line import LOGGER_SUFFIX, MARKER
 from curator.model.notations.names import check_id
@@ -16,7 +16,6 @@ from curator.model.text.prose import has_sentence, has_words, is_only_brackets
 CUT_FIELD = "curator:cut"
 # Text of this many characters is within the limit, since a character takes at most four bytes.
 SURELY_SHORT = MAX_EVENT_BYTES // 4
-_SEVERE = ("ERROR", "CRITICAL")
 
 _LOGGER = rf"(?<![\w.-])(?:[\w.-]+\.)?{LOGGER_SUFFIX}(?![\w.])"
 _names_the_logger = re.compile(_LOGGER).search
@@ -61,7 +60,9 @@ def _follows_header(parsed: Parsed, position: int) -> bool:
     names_the_logger = bool(_names_the_logger(before))
     is_numbered = event.message.startswith("src=", position + len(MARKER))
     # A second level is that of a whole line which a message quotes.
-    if event.level and (level_in(before) or (event.level in _SEVERE and not names_the_logger)):
+    if event.level and (
+        level_in(before) or (event.level in SEVERE_LEVELS and not names_the_logger)
+    ):
         return False
     if parsed.has_whole_header:
         is_plain = not has_words(before) if names_the_logger else is_only_brackets(before)

@@ -10,7 +10,7 @@ from xxhash import xxh3_64_hexdigest
 from curator.formats.logs.crashes import PYTHON, crashes
 from curator.formats.logs.parsed import Form, Parsed
 from curator.ingest.pending_ids import PendingId
-from curator.model.event import TRACEBACK
+from curator.model.event import SEVERE_LEVELS, TRACEBACK
 from curator.model.limits import MAX_EVENT_BYTES
 from curator.model.times import SECOND
 
@@ -30,8 +30,7 @@ _has_clock_time = re.compile(
 _HEADER_LENGTH = 40
 _OUTERMOST_FRAMES = (", in <module>", ", in _run_module_as_main")
 _WITH_OWN_HEADER = (Form.HEADED, Form.SINGLE)
-_SEVERE = ("ERROR", "CRITICAL")
-_TROUBLE = ("WARNING", *_SEVERE)
+_TROUBLE = ("WARNING", *SEVERE_LEVELS)
 # The last line of an exception group's traceback.
 _END_OF_GROUP = "+" + "-" * 36
 # The lines of one event are written at once, but a shipper may pick them up a moment apart.
@@ -139,7 +138,11 @@ class OpenEvent(msgspec.Struct):
 
     def hides_crash(self, text: str) -> bool:
         """Return whether this line shows that the program died after an event that is no error."""
-        return self.traceback_lines == 1 and is_outermost_frame(text) and self.level not in _SEVERE
+        return (
+            self.traceback_lines == 1
+            and is_outermost_frame(text)
+            and self.level not in SEVERE_LEVELS
+        )
 
     def may_hide_crash(self, parsed: Parsed) -> bool:
         """Return whether only the next line can tell if this one begins a crash."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from statistics import fmean, median
 
-from curator.analysis.baseline.ranges import SATURDAY, weekday
+from curator.analysis.baseline.ranges import FIRST_WEEKEND, SATURDAY, weekday
 from curator.analysis.baseline.values import (
     INPUT,
     MANY_FILES,
@@ -24,8 +24,6 @@ from curator.model.prov.vertices import Vertex
 from curator.model.times import DAY
 
 _MOST_RUNS = 20
-# Before any weekend has been seen, this is the chance that the source rests then.
-_FIRST_WEEKEND = 0.3
 # Runs are one batch if the pause after them is this many times their span.
 _ONE_BATCH = 3
 
@@ -60,7 +58,7 @@ def allow_for_rest(suspect: Suspect, starts: Mapping[str, int]) -> bool:
     resting = _days_of_rest(among, starts)
     suspect.among = {suspect.step.id, *(id for id in among if weekday(starts[id]) not in resting)}
     if weekday(time) >= SATURDAY and all(weekday(starts[id]) < SATURDAY for id in among):
-        suspect.chance = _FIRST_WEEKEND
+        suspect.chance = FIRST_WEEKEND
     return weekday(time) not in resting
 
 
