@@ -91,10 +91,20 @@ def write_graph(session: Session, queries: GraphQueries, graph: PackedGraph) -> 
 
 
 def remove_edges(session: Session, edges: Collection[Edge]) -> None:
-    keys, table = keys_of(session, {edge.source for edge in edges if edge.source}), schema.edges
-    is_it = table.c.source == bindparam("key"), table.c.id == bindparam("edge")
-    if rows := [{"key": keys.get(edge.source or "", NONE), "edge": edge.id} for edge in edges]:
-        removed = session.execute(delete(table).where(*is_it), rows).rowcount
+    keys = keys_of(session, {end for edge in edges for end in (edge.source, edge.target) if end})
+    rows = [
+        {
+            "source": keys.get(edge.source or "", NONE),
+            "relation": RELATION_NUMBERS[edge.relation],
+            "target": keys.get(edge.target or "", NONE),
+            "id": edge.id,
+        }
+        for edge in edges
+    ]
+    if rows:
+        # The id has no index, so both ends are given to find the row.
+        is_it = (schema.edges.c[name] == bindparam(name) for name in rows[0])
+        removed = session.execute(delete(schema.edges).where(*is_it), rows).rowcount
         _add_to_sizes(session, Counter({schema.EDGES_ROW: -removed}))
 
 
