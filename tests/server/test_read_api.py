@@ -85,6 +85,7 @@ def test_replies_have_the_described_shapes(demo):
     asked |= {route: {"id": "inbox/tucson.csv"} for route in ("impact", "descendants")}
     asked |= {"diff": {"good": "bergen/report.pdf", "bad": WRONG}, "events/new": {"after": 0}}
     asked |= {"paths": {"id": [WRONG, "inbox/tucson.csv"]}, "vertices": {"where": "status=ok"}}
+    asked |= {"history": {"id": WRONG}, "sequences": {"grep": "e", "then": "e"}}
     for route, parameters in asked.items():
         content = described["paths"][f"/api/v1/{route}"]["get"]["responses"]["200"]["content"]
         schema = content["application/json"]["schema"] | {"components": described["components"]}
