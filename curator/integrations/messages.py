@@ -14,6 +14,8 @@ from curator.model.prov.vocabulary import LABEL
 __all__ = ["Interceptor"]
 
 HEADER = "prov-message"
+# A Java service that uses JMS sends the second name, because JMS allows no hyphen in one.
+_HEADER_NAMES = (HEADER, "prov_message")
 
 # Headers are a mapping, or pairs as in Kafka and ASGI. Names and values are text or bytes.
 Headers = Mapping[Any, Any] | Iterable[tuple[Any, Any]]
@@ -37,7 +39,7 @@ class Interceptor:
 
     def sending(self, name: str, headers: Headers | None = None) -> Headers:
         """Log a message on its way out, and return its headers with its id among them."""
-        others = [pair for pair in _pairs(headers) if _text(pair[0]).lower() != HEADER]
+        others = [pair for pair in _pairs(headers) if not _is_id_header(pair[0])]
         id = self._send(name, others)
         if headers is None or isinstance(headers, Mapping):
             return dict(others) | {HEADER: id}
@@ -72,7 +74,7 @@ class Interceptor:
 
     def _receive(self, headers: Headers | None) -> Entity | None:
         """Return the message that the header names, if any. Its sender has described it."""
-        ids = [_text(value) for name, value in _pairs(headers) if _text(name).lower() == HEADER]
+        ids = [_text(value) for name, value in _pairs(headers) if _is_id_header(name)]
         if len(ids) != 1 or not _is_uuid(id := ids[0].strip().lower()):
             return None
         return Entity(id, dict(self._recorded(headers)))
@@ -102,6 +104,10 @@ class Interceptor:
         for given, value in _pairs(headers) if self._listed else ():
             if (name := _text(given).lower()) in self._listed and value is not None:
                 yield f"header.{name}", _text(value)
+
+
+def _is_id_header(name: object) -> bool:
+    return _text(name).lower() in _HEADER_NAMES
 
 
 def _pairs(headers: Headers | None) -> Iterable[tuple[Any, Any]]:

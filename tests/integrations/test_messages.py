@@ -43,6 +43,15 @@ def test_pairs_of_bytes_and_a_nested_step_in_another_thread(prov, graph):
     assert first[1][1].decode() in sources_of(graph, sent[0])
 
 
+def test_the_name_that_jms_allows_is_read_and_is_not_passed_on(prov, graph):
+    bus = Interceptor(prov)
+    first = {"prov_message": bus.sending("placed")["prov-message"]}
+    with bus.handling("pack", first):
+        second = bus.sending("packed", first)
+    assert list(second) == ["prov-message"]
+    assert sources_of(graph, second["prov-message"]) == {first["prov_message"]}
+
+
 def test_many_sends_after_many_inputs_stay_linear(prov, graph):
     bus = Interceptor(prov)
     with bus.handling("batch") as step:

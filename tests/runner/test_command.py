@@ -1,4 +1,4 @@
-"""`curator run`, and the Java example."""
+"""Tests `curator run`."""
 
 import os
 import pty
@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.server.test_tcp import LOG4J
-from tests.support import CURATOR, ROOT, eventually, needs
+from tests.support import CURATOR, eventually
 
 CHILD = """
 import logging, sys
@@ -119,19 +118,6 @@ def test_ctrl_c_in_a_terminal_comes_once():
     os.close(ours)
     os.close(theirs)
     assert process.returncode == 11
-
-
-@needs("javac", *LOG4J)
-def test_the_java_example(cli):
-    examples, order = ROOT / "plugins/examples", 'order "7" 100%'
-    path = ":".join([*LOG4J, ".", str(examples)])
-    compiling = ["javac", "-proc:none", "-cp", path, "-d", ".", examples / "Invoicer.java"]
-    for command in (compiling, ["java", "-cp", path, "Invoicer", order, "invoice 7"]):
-        subprocess.run(command, check=True, timeout=120)
-    assert cli.json("ingest", "billing.log") == {"events": 3, "records": 4, "rejected": 0}
-    assert cli.messages("invoice 7") == ["no tax rate for CH"]
-    assert order in [vertex["id"] for vertex in cli.json("ancestors", "invoice 7")["vertices"]]
-    assert cli.json("show", "invoice")["status"] == "ok"
 
 
 def test_a_commands_credentials_are_masked():

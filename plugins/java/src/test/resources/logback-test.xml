@@ -1,0 +1,4 @@
+<configuration>
+  <!-- Each test adds the appender that it reads. -->
+  <root level="INFO"/>
+</configuration>
