@@ -18,9 +18,10 @@ _DELAY = 2 * SECOND
 # Threads write a little out of order.
 _DISORDER = 60 * SECOND
 _MOST_STREAMS = 64
-_stated_time = re.compile(
-    r'(?:"prov:(?:startT|endT|t)ime":"|, ?)(\d{4}-\d\d-\d\dT[\d:.]{8,18}Z)'
-).search
+_BEFORE_A_TIME = '"prov:startTime":"', '"prov:endTime":"', '"prov:time":"', ",", ", "
+# A pattern that begins with a letter is found ten times faster, so this looks back for the date.
+_AFTER_A_DATE = "|".join(rf"(?<={before}\d{{4}}-\d\d-\d\dT)" for before in _BEFORE_A_TIME)
+_time_of_day = re.compile(rf"T(?:{_AFTER_A_DATE})[\d:.]{{8,18}}Z").search
 
 
 @dataclass(slots=True)
@@ -85,8 +86,9 @@ def _move(events: list[Event], start: int, end: int, zone: Zone, times: TimeRead
 def _shifts(events: list[Event]) -> Iterator[tuple[int, int]]:
     """Yield the position of each provenance line that tells the shift, and that shift."""
     for at, event in enumerate(events):
-        if event.kind and " seq=" in event.message and (found := _stated_time(event.message)):
-            stated, written = from_iso(found[1]) or 0, event.time or 0
+        if event.kind and " seq=" in event.message and (found := _time_of_day(event.message)):
+            text = event.message[found.start() - len("2000-01-01") : found.end()]
+            stated, written = from_iso(text) or 0, event.time or 0
             shift = round((stated - written) / _QUARTER) * _QUARTER
             # A round time may be one that a job was scheduled for, which fits only by chance.
             delay = _DELAY if stated % SECOND else 1
