@@ -42,9 +42,12 @@ class Probe(NamedTuple):
     mask: int
 
     def is_in(self, part: bytes) -> bool:
-        """Test the probe against its part of a filter, or against just its word."""
-        start = self.offset % len(part)
-        return int.from_bytes(part[start : start + WORD_BYTES], "little") & self.mask == self.mask
+        return all(part[offset % len(part)] & bit for offset, bit in self.bits())
+
+    def bits(self) -> list[tuple[int, int]]:
+        """Return the two bits, which may be the same, each as a byte's offset and a mask."""
+        places = (self.mask & -self.mask).bit_length() - 1, self.mask.bit_length() - 1
+        return [(self.offset + place // 8, 1 << place % 8) for place in places]
 
 
 # A block meets a need if it passes all the probes in any one of these lists.

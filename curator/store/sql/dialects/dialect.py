@@ -119,6 +119,10 @@ class Dialect(ABC):
         # LIKE stops at a NUL.
         return func.instr(column, text) > 0
 
+    def byte_at(self, column: ColumnElement[Any], offset: ColumnElement[int]) -> ColumnElement[int]:
+        """Return the value of one byte of a binary column. The first has the offset 0."""
+        return func.ascii(func.substr(column, offset + 1, 1))
+
     def lower(self, column: ColumnElement[Any]) -> ColumnElement[Any]:
         """Lower-case the column. Any ASCII text found in it is also found after `str.lower`."""
         return func.lower(column)

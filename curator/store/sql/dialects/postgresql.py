@@ -173,6 +173,11 @@ class Postgresql(Dialect):
     def contains(self, column: sa.ColumnElement[Any], text: str) -> sa.ColumnElement[bool]:
         return sa.func.strpos(column, text) > 0
 
+    def byte_at(
+        self, column: sa.ColumnElement[Any], offset: sa.ColumnElement[int]
+    ) -> sa.ColumnElement[int]:
+        return sa.func.get_byte(column, offset)
+
     def is_deadlock(self, error: BaseException) -> bool:
         return isinstance(
             error, psycopg.errors.DeadlockDetected | psycopg.errors.SerializationFailure

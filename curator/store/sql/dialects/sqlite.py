@@ -149,6 +149,13 @@ class Sqlite(Dialect):
         keys = self.listed(name)
         return found.join_from(keys, column.table, column == keys.c.value)
 
+    def byte_at(
+        self, column: sa.ColumnElement[Any], offset: sa.ColumnElement[int]
+    ) -> sa.ColumnElement[int]:
+        # SQLite has no function for this. A byte's value is its place among the bytes 1 to 255.
+        byte = sa.func.substr(column, offset + 1, 1)
+        return sa.func.instr(sa.literal(bytes(range(1, 256))), byte)
+
     def _is_checkpoint_due(self, connection: sa.Connection) -> bool:
         if not (path := connection.info.get("file")):
             return False

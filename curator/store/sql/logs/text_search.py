@@ -16,7 +16,7 @@ from curator.store.sql.dialects.dialect import Dialect
 from curator.store.sql.logs.text_index import block_of, filter_key, ids_of, is_in_blocks
 from curator.store.sql.schema import events, text_blocks, text_filters
 from curator.store.sql.session import Session
-from curator.store.text_filter import WORD_BYTES, Need, Probe, needs_of
+from curator.store.text_filter import Need, Probe, needs_of
 
 # The blocks on which every probe is tried first, to learn which rule out the most.
 _SAMPLE = 8
@@ -123,12 +123,24 @@ def _passing(session: Session, probes: list[Probe], blocks: list[int]) -> list[i
         # A word that the whole sample has is common, so its first page is found without the index.
         if not left or idle == _IDLE_PROBES or (not out and len(left) > _MOST_BLOCKS):
             break
-        start = filter_key(0, probe.part)
-        wanted = dialect.key_list([start + block for block in left])
-        words = session.fetch(_words(dialect), keys=wanted, offset=probe.offset)
-        lacking = {key - start for key, word in words if not probe.is_in(word)}
-        left, idle = [block for block in left if block not in lacking], 0 if lacking else idle + 1
+        before, left = len(left), sorted(set(left).difference(_lacking(session, probe, left)))
+        idle = idle + 1 if len(left) == before else 0
     return left
+
+
+def _lacking(session: Session, probe: Probe, blocks: list[int]) -> list[int]:
+    """Return the blocks whose filters fail the probe. Some between those given may be included."""
+    dialect, start = session.dialect, filter_key(0, probe.part)
+    (offset0, mask0), (offset1, mask1) = probe.bits()
+    given = {"start": start, "offset0": offset0, "mask0": mask0, "offset1": offset1, "mask1": mask1}
+    # One range is read several times faster than as many keys.
+    if blocks[-1] - blocks[0] < 2 * len(blocks):
+        span = {"first": start + blocks[0], "last": start + blocks[-1]}
+        (found,) = session.fetch_columns(_failing(dialect, is_range=True), **given, **span)
+    else:
+        keys = dialect.key_list([start + block for block in blocks])
+        (found,) = session.fetch_columns(_failing(dialect, is_range=False), **given, keys=keys)
+    return list(found)
 
 
 @lru_cache(maxsize=8)
@@ -137,10 +149,16 @@ def _parts(dialect: Dialect) -> Select[Any]:
 
 
 @lru_cache(maxsize=8)
-def _words(dialect: Dialect) -> Select[Any]:
+def _failing(dialect: Dialect, is_range: bool) -> Select[Any]:
     key, bits = text_filters.c
-    start = bindparam("offset", 0, Integer) % func.length(bits, type_=Integer) + 1
-    return dialect.keyed(select(key, func.substr(bits, start, WORD_BYTES)), key, "keys")
+
+    def is_unset(bit: int) -> ColumnElement[bool]:
+        offset = bindparam(f"offset{bit}", 0, Integer) % func.length(bits, type_=Integer)
+        return dialect.byte_at(bits, offset).op("&")(bindparam(f"mask{bit}", 0, Integer)) == 0
+
+    start, first, last = (bindparam(name, 0, key.type) for name in ("start", "first", "last"))
+    found = select(key - start).where(is_unset(0) | is_unset(1))
+    return found.where(key.between(first, last)) if is_range else dialect.keyed(found, key, "keys")
 
 
 def _matching_ids(session: Session, found: Select[Any], blocks: list[int]) -> list[int] | None:
