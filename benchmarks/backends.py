@@ -25,7 +25,7 @@ from tests.databases import PASSWORD, SERVERS, is_installed
 
 _NAMES = {"postgresql": "PostgreSQL", "mariadb": "MariaDB", "mysql": "MySQL"}
 _NAMES |= {"valkey": "Valkey", "cluster": "Valkey Cluster"}
-_GRAPH_TABLES = {each.name for each in vars(graph_schema).values() if isinstance(each, Table)}
+GRAPH_TABLES = {each.name for each in vars(graph_schema).values() if isinstance(each, Table)}
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def _insert_rows(server: Any, folder: Path, records: int) -> float:
 
 def _send_commands(server: Any, folder: Path, records: int) -> float:
     """Return the seconds taken to pipeline the graph's commands and insert the log into SQLite."""
-    seconds = insert_into_sqlite(folder, same_rows(folder, records, but=_GRAPH_TABLES))
+    seconds = insert_into_sqlite(folder, same_rows(folder, records, but=GRAPH_TABLES))
     writer = CommandBuilder(KeyLayout("curator"))
     is_cluster = hasattr(server, "shards")
     client = (

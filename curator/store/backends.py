@@ -21,6 +21,7 @@ _BUILT_IN = {
     **dict.fromkeys(["postgresql", "postgres"], _POSTGRESQL),
     **dict.fromkeys(["mysql", "mariadb"], _MYSQL),
     **dict.fromkeys(["valkey", "valkeys", "redis", "rediss"], _VALKEY),
+    "accumulo": ("curator.store.accumulo.graph", "accumulo"),
 }
 
 

@@ -57,6 +57,11 @@ def test_the_parts_of_a_url():
         ("redis+sentinel://:s3cret@127.0.0.1", "does not know +sentinel"),
         ("redis://:s3cret@127.0.0.1/zero", "must be a number"),
         ("redis://:s3cret@127.0.0.1?prefix=a*", "only letters"),
+        ("accumulo://ann:s3cret@127.0.0.1", "zookeeper:2181/instance"),
+        ("accumulo://ann@127.0.0.1/x", "needs a user and a password"),
+        ("accumulo://ann:s3cret@127.0.0.1/x?table=a-b", "only letters"),
+        ("accumulo://ann:s3cret@127.0.0.1/x?timeout=0", "whole number of seconds"),
+        ("accumulo://ann:s3cret@127.0.0.1/x?prefix=a", "unknown option 'prefix'"),
     ],
 )
 def test_a_mistyped_url_is_not_repeated(cli, url, message):
@@ -69,11 +74,12 @@ def test_a_mistyped_url_is_not_repeated(cli, url, message):
         ("postgres", "psycopg", "postgresql"),
         ("mariadb", "pymysql", "mysql"),
         ("redis", "valkey", "valkey"),
+        ("accumulo", "jpype", "accumulo"),
     ],
 )
 def test_a_missing_driver_names_its_extra(cli, monkeypatch, scheme, driver, extra):
     for name in list(sys.modules):
-        if name.startswith(("curator.store.valkey", f"curator.store.sql.dialects.{extra}")):
+        if name.startswith((f"curator.store.{extra}", f"curator.store.sql.dialects.{extra}")):
             monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, driver, None)
     assert f"pip install '.[{extra}]'" in failure(cli, f"{scheme}://ann:s3cret@127.0.0.1/x", None)

@@ -7,34 +7,17 @@ from itertools import chain, islice
 
 from curator.model.prov.edges import Edge
 from curator.model.prov.graph import Graph
-from curator.model.prov.values import has_values, to_attributes, value_text
 from curator.model.prov.vertices import Vertex
-from curator.model.prov.vocabulary import ALL_RELATIONS, KINDS, LABEL, SERVICE, STATUS
+from curator.model.prov.vocabulary import KINDS, LABEL, SERVICE, STATUS
 from curator.store.backends import Backend
 from curator.store.errors import StoreError
-from curator.store.graph_store import (
-    GraphStore,
-    Sizes,
-    Term,
-    beside,
-    by_step,
-    one_of_each_label,
-    spread,
-)
+from curator.store.graph_store import Sizes, Term, beside, by_step
+from curator.store.keyvalue.graph import KeyValueGraphStore
+from curator.store.keyvalue.records import End, pack, unpack
 from curator.store.locations import Location, read_location
-from curator.store.packed import RELATION_NAMES, PackedGraph
-from curator.store.search_terms import FILE_NAME, file_names, has_in_name, stated_title, term
+from curator.store.packed import PackedGraph
 from curator.store.valkey.client import ValkeyClient
-from curator.store.valkey.layout import (
-    BUCKETS,
-    FORMAT,
-    KeyLayout,
-    bucket_of,
-    in_bucket,
-    in_buckets,
-    pack,
-    unpack,
-)
+from curator.store.valkey.layout import BUCKETS, FORMAT, KeyLayout, bucket_of, in_bucket, in_buckets
 from curator.store.valkey.name_search import any_case, terms_by_part
 from curator.store.valkey.reader import Reader
 from curator.store.valkey.recent import activities_among, newest_activities
@@ -45,21 +28,16 @@ from curator.store.valkey.writer import CommandBuilder
 
 _SCANNED_AT_ONCE = 100
 _is_prefix = re.compile(r"[\w.:-]+", re.ASCII).fullmatch
-_is_edge_id = re.compile("[0-9a-fA-F]{32}").fullmatch
 
 
 def open_store(url: str, *, create: bool, lock_wait: float) -> Backend:
     """Open the graph at this URL. `lock_wait` is unused, since no write takes a lock."""
-    store = KeyValueGraphStore(read_location(url))
-    try:
-        store.check_format(create)
-    except BaseException:
-        store.close()
-        raise
-    return Backend(store, None, store.close)
+    return ValkeyGraphStore(read_location(url)).opened(create)
 
 
-class KeyValueGraphStore(GraphStore):
+class ValkeyGraphStore(KeyValueGraphStore):
+    FORMAT = FORMAT
+
     def __init__(self, location: Location) -> None:
         prefix = location.options.get("prefix", "curator")
         if not _is_prefix(prefix):
@@ -68,25 +46,14 @@ class KeyValueGraphStore(GraphStore):
         self._client, self._keys = ValkeyClient(location, ["prefix"]), KeyLayout(prefix)
         self._reader, self._builder = Reader(self._client, self._keys), CommandBuilder(self._keys)
         self._runs = StepRuns(self._client, self._keys, self._reader)
-        self._run, self.close = self._client.run, self._client.close
+        self._run = self._client.run
         self._marking = "SET", self._keys.format, FORMAT, "NX"
 
     def __str__(self) -> str:
         return self._shown
 
-    def check_format(self, create: bool) -> None:
-        (found,) = self._run([("GET", self._keys.format)])
-        if found is None and not create:
-            raise StoreError(
-                f"{self} holds no Curator graph. Make one with `curator ingest` or `rebuild`."
-            )
-        if found is None:
-            self._run([self._marking])
-        elif int(found) > FORMAT:
-            raise StoreError(
-                f"{self} was written by a newer Curator: its format is {int(found)}, and this "
-                f"version reads up to {FORMAT}. Upgrade Curator to open it."
-            )
+    def close(self) -> None:
+        self._client.close()
 
     def add_packed(self, graph: PackedGraph) -> None:
         # Set the format key again, since the server may have been emptied. Write the vertices
@@ -106,87 +73,26 @@ class KeyValueGraphStore(GraphStore):
                 found = node.scan_iter(self._keys.start + b"*", count=1000)
                 while some := list(islice(found, 10_000)):
                     self._run([("UNLINK", key) for key in some if key != self._keys.format])
-        self.check_format(create=True)
+        self._create()
 
     def check(self) -> list[str]:
         with self._client.primaries() as nodes:
             risks = dict.fromkeys(risk for node in nodes for risk in risks_of(node))
         return [f"{self} {risk}" for risk in risks]
 
-    def subgraph(self, ids: Collection[str], relations: frozenset[str] = ALL_RELATIONS) -> Graph:
-        graph = Graph()
-        graph.vertices = self._reader.vertices(map(str.encode, ids))
-        for edge in self._reader.edges(graph.vertices, upstream=True) if relations else ():
-            if edge.relation in relations and edge.target in graph.vertices:
-                graph.edges[edge.id] = edge
-        return graph
-
-    def edge(self, id: str) -> Edge | None:
-        if not _is_edge_id(id):
-            return None
-        digest = bytes.fromhex(id)
-        (source,) = self._run(
-            [("HGET", in_bucket(self._keys.edge_sources, bucket_of(digest)), digest)]
-        )
-        leaving = [] if source is None else self._reader.edges([source.decode()], upstream=True)
-        return next((edge for edge in leaving if edge.id == digest.hex()), None)
-
-    def edges_of(self, ids: Collection[str], upstream: bool) -> list[Edge]:
-        return self._reader.edges(set(ids) - {""}, upstream)
-
-    def find(self, attributes: Mapping[str, object]) -> list[Vertex]:
-        wanted = to_attributes(attributes)
-        pairs = [(name, value_text(value)) for name, values in wanted.items() for value in values]
-        ids = self._indexed(pairs) if pairs else chain.from_iterable(self._scan())
-        return [
-            vertex for vertex in self._oldest_first(ids) if has_values(vertex.attributes, wanted)
-        ]
-
-    def find_any(self, name: str, texts: Collection[str]) -> list[Vertex]:
-        listed = self._reader.sets([self._keys.of_term(name, term(text)) for text in texts])
-        return self._oldest_first(set(chain(*listed)))
-
-    def find_edges(self, attributes: Mapping[str, object]) -> list[Edge]:
-        wanted = to_attributes(attributes)
-        return [edge for _, page in self.pages() for edge in page.find_edges(wanted)]
-
-    def find_files(self, file_name: str) -> list[Vertex]:
-        found = self._oldest_first(self._indexed([(FILE_NAME, file_name)]))
-        return [vertex for vertex in found if file_name in file_names(vertex)]
-
-    def find_titled(self, text: str) -> list[Vertex]:
-        keys = [self._keys.of_term(name, term(text)) for name in self._title_attributes()]
-        found = self._oldest_first(chain(*self._reader.sets(keys)))
-        return [vertex for vertex in found if stated_title(vertex) == text]
-
-    def find_by_part(self, text: str, limit: int) -> list[Vertex]:
-        batches = chain(self._ids_by_term(text), self._scan(any_case(text)))
-        candidates = (vertex for ids in batches for vertex in self._reader.vertices(ids).values())
-        found = (vertex for vertex in candidates if has_in_name(vertex, text))
-        return list(islice(one_of_each_label(found, text), limit))
-
     def recent_activities(self, limit: int, status: str | None = None) -> list[Vertex]:
         if status is None:
             ids = newest_activities(self._client, self._keys, limit)
         else:
-            ids = activities_among(self._client, self._keys, self._indexed([(STATUS, status)]))
+            ids = activities_among(self._client, self._keys, self._candidates([(STATUS, status)]))
         lasts = self._reader.scores(self._keys.last_seen, ids)
         recent = self._reader.vertices(nlargest(limit, lasts, key=lambda id: (lasts[id], id)))
         return sorted(recent.values(), key=lambda v: (v.last_seen or 0, v.id), reverse=True)
 
-    def samples(self, name: str, texts: Collection[str], size: int) -> dict[str, list[Vertex]]:
-        listed = self._reader.sets([self._keys.of_term(name, term(text)) for text in texts])
-        chosen = [spread(sorted(ids), size) for ids in listed]
-        found = self._reader.vertices(chain(*chosen))
-        return {
-            text: [found[id] for id in map(bytes.decode, ids) if id in found]
-            for text, ids in zip(texts, chosen, strict=True)
-        }
-
     def runs_beside(self, runs: Collection[Vertex], earlier: bool, sizes: Sizes) -> list[Vertex]:
         chosen: list[bytes] = []
         for (label, service), own in by_step(runs).items():
-            ids = self._indexed([(LABEL, label), *([(SERVICE, service)] if service else [])])
+            ids = self._candidates([(LABEL, label), *([(SERVICE, service)] if service else [])])
             times = self._reader.scores(self._keys.first_seen, ids)
             chosen += beside(times, {run.id.encode() for run in own}, earlier, sizes)
         return list(self._reader.vertices(chosen).values())
@@ -251,14 +157,8 @@ class KeyValueGraphStore(GraphStore):
         cursors = (
             {int(n): at for n, at in unpack(after).items()} if after else dict.fromkeys(BUCKETS, 0)
         )
-        # The edges that have no source come with the first page.
-        sources = set() if after else {""}
-        for ids in self._scan(cursors=cursors):
-            page = Graph()
-            page.vertices = self._reader.vertices(ids)
-            page.add(self._reader.edges(sources | page.vertices.keys(), upstream=True))
-            sources = set()
-            yield pack(cursors).decode(), page
+        for number, ids in enumerate(self._scan(cursors=cursors)):
+            yield pack(cursors).decode(), self._page(ids, is_first=not (after or number))
 
     def seen_before(self, time: int) -> dict[str, int]:
         span = "(-inf", f"({time}", "BYSCORE", "WITHSCORES"
@@ -266,35 +166,35 @@ class KeyValueGraphStore(GraphStore):
         old = (pair for r in replies for pair in zip(map(float, r[1::2]), r[::2], strict=True))
         return {id.decode(): int(seen) for seen, id in sorted(old)}
 
-    def _neighbours(
-        self, ids: Collection[str], relations: frozenset[str], upstream: bool
-    ) -> Iterable[str]:
-        ends = self._reader.ends(ids, upstream)
-        return [
-            far for _, relation, far, _ in ends if far and RELATION_NAMES[relation] in relations
-        ]
+    def _stored_format(self) -> int | None:
+        (found,) = self._run([("GET", self._keys.format)])
+        return None if found is None else int(found)
 
-    def _indexed(self, pairs: list[tuple[str, str]]) -> set[bytes]:
-        """Return the ids that the search index lists under every (attribute name, text)."""
-        keys = [self._keys.of_term(name, term(text)) for name, text in pairs]
-        return set.intersection(*self._reader.sets(keys))
+    def _create(self) -> None:
+        self._run([self._marking])
 
-    def _ids_by_term(self, text: str) -> Iterator[list[bytes]]:
-        """Yield batches of ids whose title may hold the text, and the newest of each such label."""
-        terms = terms_by_part(self._client, self._keys, text)
-        while some := list(islice(terms, _SCANNED_AT_ONCE)):
-            listed = self._reader.sets([key for _, key in some])
-            seen = self._reader.scores(self._keys.last_seen, chain(*listed))
-            yield [
-                id
-                for (name, _), ids in zip(some, listed, strict=True)
-                for id in (
-                    nlargest(1, ids & seen.keys(), seen.__getitem__) if name == LABEL else ids
-                )
-            ]
+    def _vertices(self, ids: Iterable[bytes]) -> dict[str, Vertex]:
+        return self._reader.vertices(ids)
 
-    def _oldest_first(self, ids: Iterable[bytes]) -> list[Vertex]:
-        return sorted(self._reader.vertices(ids).values(), key=lambda v: (v.first_seen or 0, v.id))
+    def _last_seen(self, ids: Iterable[bytes]) -> Mapping[bytes, float]:
+        return self._reader.scores(self._keys.last_seen, ids)
+
+    def _ends(self, ids: Collection[str], upstream: bool) -> list[End]:
+        return self._reader.ends(ids, upstream)
+
+    def _source_of(self, digest: bytes) -> bytes | None:
+        key = in_bucket(self._keys.edge_sources, bucket_of(digest))
+        source: bytes | None = self._run([("HGET", key, digest)])[0]
+        return source
+
+    def _listed(self, terms: Sequence[Term]) -> list[set[bytes]]:
+        return self._reader.sets([self._keys.of_term(*each) for each in terms])
+
+    def _terms_by_part(self, text: str) -> Iterator[Term]:
+        return terms_by_part(self._client, self._keys, text)
+
+    def _ids_by_part(self, text: str) -> Iterator[list[bytes]]:
+        return self._scan(any_case(text))
 
     def _scan(
         self, pattern: bytes = b"*", cursors: dict[int, int] | None = None

@@ -6,22 +6,13 @@ Every write adds to a set or raises a maximum, so writes commute with no lock.
 from collections.abc import Iterable
 from zlib import crc32
 
-import msgspec
+from curator.store.keyvalue.records import pack
 
 FORMAT = 1
 # Each list of all vertices, edges or labels is spread over this many keys.
 BUCKETS = range(256)
-# A large set is spread over this many more keys, and marked by the member IS_SPREAD.
-PARTS = range(64)
-IS_SPREAD = b""
 # Past this, a score does not hold a time exactly, so the statement holds it.
 EXACT_SCORE = 2**53
-
-# An edge as seen from one end: the near end, the relation, the far end and the detail.
-End = tuple[str, int, str, str]
-
-pack = msgspec.json.Encoder().encode
-unpack = msgspec.json.Decoder().decode
 
 
 class KeyLayout:
@@ -50,10 +41,6 @@ class KeyLayout:
 
 def bucket_of(member: bytes) -> int:
     return crc32(member) % len(BUCKETS)
-
-
-def part_of(member: bytes) -> int:
-    return crc32(member) % len(PARTS)
 
 
 def in_bucket(start: bytes, number: int) -> bytes:

@@ -2,12 +2,10 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import compress
-from typing import Any
 
-from curator.model.prov.edges import Edge
-from curator.model.prov.graph import Graph
 from curator.model.prov.vertices import UNDESCRIBED, Vertex
-from curator.store.packed import read_edges, read_vertices
+from curator.store.keyvalue.records import End, read_statements
+from curator.store.keyvalue.spreading import IS_SPREAD, PARTS
 from curator.store.valkey import layout
 from curator.store.valkey.client import ValkeyClient
 
@@ -19,23 +17,21 @@ class Reader:
     def sets(self, keys: Sequence[bytes]) -> list[set[bytes]]:
         """Return the members of each set, including those in its parts if it is spread."""
         found = list(map(set, self._run([("SMEMBERS", key) for key in keys])))
-        spread = [at for at, members in enumerate(found) if layout.IS_SPREAD in members]
-        parts = [
-            (at, self._keys.part(keys[at], number)) for at in spread for number in layout.PARTS
-        ]
+        spread = [at for at, members in enumerate(found) if IS_SPREAD in members]
+        parts = [(at, self._keys.part(keys[at], number)) for at in spread for number in PARTS]
         replies = self._run([("SMEMBERS", key) for _, key in parts])
         for (at, _), members in zip(parts, replies, strict=True):
             found[at].update(members)
         for at in spread:
-            found[at].discard(layout.IS_SPREAD)
+            found[at].discard(IS_SPREAD)
         return found
 
     def sizes(self, keys: Sequence[bytes]) -> list[int]:
         sizes = self._run([("SCARD", key) for key in keys])
-        is_spread = self._run([("SISMEMBER", key, layout.IS_SPREAD) for key in keys])
+        is_spread = self._run([("SISMEMBER", key, IS_SPREAD) for key in keys])
         for at in compress(range(len(keys)), is_spread):
             sizes[at] += (
-                sum(self._run([("SCARD", self._keys.part(keys[at], n)) for n in layout.PARTS])) - 1
+                sum(self._run([("SCARD", self._keys.part(keys[at], n)) for n in PARTS])) - 1
             )
         return sizes
 
@@ -67,15 +63,10 @@ class Reader:
     def statements(self, ids: Collection[bytes]) -> list[Vertex]:
         """Return each distinct statement of these vertices, unmerged."""
         replies = self._run([("SMEMBERS", self._keys.statements + id) for id in ids])
-        rows = list[tuple[Any, ...]]()
-        for id, statements in zip(ids, replies, strict=True):
-            for statement in statements:
-                bits, attributes, detail, *times = statement.decode().split("\n")
-                seen = map(int, times) if times else (None, None)
-                rows.append((id.decode(), int(bits), attributes, *seen, detail))
-        return read_vertices(*zip(*rows, strict=True)) if rows else []
+        pairs = zip(ids, replies, strict=True)
+        return read_statements((id, each) for id, statements in pairs for each in statements)
 
-    def ends(self, ids: Collection[str], upstream: bool) -> list[layout.End]:
+    def ends(self, ids: Collection[str], upstream: bool) -> list[End]:
         listed, found = list(ids), []
         sets = self.sets([self._keys.edges[upstream] + id.encode() for id in listed])
         for id, members in zip(listed, sets, strict=True):
@@ -83,17 +74,3 @@ class Reader:
                 relation, detail, far = member.decode().split("\n", 2)
                 found.append((id, int(relation), far, detail))
         return found
-
-    def edges(self, ids: Collection[str], upstream: bool) -> list[Edge]:
-        """Return the edges that leave or arrive at these ids. "" gives those with no source."""
-        # An edge is stored once for each bundle that stated it, so `Graph` merges them.
-        return list(Graph(self.stated(self.ends(ids, upstream), upstream)).edges.values())
-
-    def stated(self, ends: list[layout.End], upstream: bool) -> list[Edge]:
-        """Return one edge for each of `ends`, without merging duplicates."""
-        if not ends:
-            return []
-        near, relations, far, details = zip(*ends, strict=True)
-        sources, targets = (near, far) if upstream else (far, near)
-        named = {id: id for id in {*near, *far} if id}
-        return read_edges(named, sources, relations, targets, [None] * len(ends), details)

@@ -4,16 +4,18 @@ from collections.abc import Collection, Iterable, Iterator
 
 from curator.model.prov.edges import Edge
 from curator.model.prov.vocabulary import KINDS, LABEL
+from curator.store.keyvalue.records import End, stated_edges
+from curator.store.keyvalue.spreading import IS_SPREAD, part_of
 from curator.store.search_terms import FILE_NAME, search_terms
 from curator.store.valkey.client import Command, ValkeyClient
-from curator.store.valkey.layout import IS_SPREAD, End, KeyLayout, bucket_of, in_bucket, part_of
+from curator.store.valkey.layout import KeyLayout, bucket_of, in_bucket
 from curator.store.valkey.reader import Reader
 
 
 def remove_edges(client: ValkeyClient, keys: KeyLayout, edges: Collection[Edge]) -> None:
     reader, ids = Reader(client, keys), {edge.id for edge in edges}
     ends = reader.ends({edge.source or "" for edge in edges}, upstream=True)
-    stated = zip(ends, reader.stated(ends, upstream=True), strict=True)
+    stated = zip(ends, stated_edges(ends, upstream=True), strict=True)
     _unlink(client, keys, [pair for pair in stated if pair[1].id in ids], upstream=True)
 
 
@@ -21,7 +23,7 @@ def remove_vertices(client: ValkeyClient, keys: KeyLayout, ids: Collection[str])
     reader, members = Reader(client, keys), [id.encode() for id in ids if id]
     for upstream in (True, False):
         ends = reader.ends(set(ids) - {""}, upstream)
-        _unlink(client, keys, list(zip(ends, reader.stated(ends, upstream), strict=True)), upstream)
+        _unlink(client, keys, list(zip(ends, stated_edges(ends, upstream), strict=True)), upstream)
     # A step from ids is also listed under the labels that merging has dropped.
     listings = {
         (vertex.id.encode(), name, term)

@@ -1,34 +1,20 @@
 """Turns a graph into the commands that merge it into the store."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from curator.model.prov.vocabulary import LABEL
+from curator.store.keyvalue.records import NO_STATEMENT, pack, statement_text, suggested_labels
+from curator.store.keyvalue.spreading import IS_SPREAD, Spreader, part_of
 from curator.store.packed import KIND_BITS, PackedGraph
-from curator.store.search_terms import FILE_NAME, MAX_TERM_LENGTH
 from curator.store.valkey.client import Command
-from curator.store.valkey.layout import (
-    EXACT_SCORE,
-    IS_SPREAD,
-    KeyLayout,
-    bucket_of,
-    by_bucket,
-    in_bucket,
-    pack,
-    part_of,
-)
-
-# A set is spread over parts once this builder has added this many members to it.
-_BUSY = 64
-_COUNTED_SETS = 200_000
-_UNDESCRIBED = 0, "{}", ""
+from curator.store.valkey.layout import EXACT_SCORE, KeyLayout, bucket_of, by_bucket, in_bucket
 
 
 class CommandBuilder:
     def __init__(self, keys: KeyLayout) -> None:
         self._keys = keys
-        self._added = Counter[bytes]()
+        self._spreader = Spreader()
 
     def vertex_commands(self, graph: PackedGraph) -> list[Command]:
         keys, commands = self._keys, list[Command]()
@@ -38,10 +24,9 @@ class CommandBuilder:
         for id, bits, attributes, first, last, detail in rows:
             bucket, statement = bucket_of(id), (bits, attributes, detail)
             is_exact = first is None or max(-first, last) < EXACT_SCORE
-            if statement != _UNDESCRIBED or not is_exact:
+            if statement != NO_STATEMENT or not is_exact:
                 times = () if is_exact else (first, last)
-                text = f"{bits}\n{attributes}\n{detail}" + "".join(f"\n{time}" for time in times)
-                commands.append(("SADD", keys.statements + id, text))
+                commands.append(("SADD", keys.statements + id, statement_text(*statement, *times)))
             lasts[bucket] += "-inf" if last is None else last, id
             if first is not None:
                 firsts[bucket] += first, id
@@ -74,20 +59,16 @@ class CommandBuilder:
                 sets[keys.of_term(name, term)].append(ids[position])
         commands = list(self._add_members(sets))
         commands += [("HSET", in_bucket(keys.edge_sources, n), *sources[n]) for n in sources]
-        for bucket, labels in by_bucket(_labels(graph)).items():
+        for bucket, labels in by_bucket(suggested_labels(graph)).items():
             scored = (part for label in labels for part in (0, label))
             commands.append(("ZADD", in_bucket(keys.labels, bucket), *scored))
         return commands
 
     def _add_members(self, sets: Mapping[bytes, list[bytes]]) -> Iterator[Command]:
         """Yield the commands that add these members, spreading the sets that have grown large."""
-        if len(self._added) > _COUNTED_SETS:
-            busy = {key: count for key, count in self._added.items() if count >= _BUSY}
-            self._added = Counter(busy if len(busy) < _COUNTED_SETS // 2 else {})
-        added = self._added
+        self._spreader.forget_quiet_sets()
         for key, members in sets.items():
-            added[key] = count = added.get(key, 0) + len(members)
-            if count < _BUSY:
+            if not self._spreader.is_busy(key, len(members)):
                 yield "SADD", key, *members
                 continue
             parts = defaultdict(list)
@@ -96,8 +77,3 @@ class CommandBuilder:
             # Mark the set every time, since the graph may have been cleared.
             yield "SADD", key, IS_SPREAD
             yield from (("SADD", self._keys.part(key, n), *parts[n]) for n in parts)
-
-
-def _labels(graph: PackedGraph) -> set[bytes]:
-    terms = (term for name in (LABEL, FILE_NAME) for term in graph.terms.get(name, ([], []))[0])
-    return {term.encode() for term in terms if len(term) < MAX_TERM_LENGTH}

@@ -1,0 +1,1 @@
+"""The graph store on Apache Accumulo."""

@@ -1,0 +1,107 @@
+"""Passes cells to and from Java in bulk, in the form in which Accumulo serialises them.
+
+A call into Java for each part of each cell would take ten times as long.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from curator.store.accumulo.jvm import accumulo, byte_array, java
+
+_LENGTHS = [bytes([length]) for length in range(128)]
+# The flags of a mutation in the second version of its format, with its values in line.
+_MUTATION = b"\x80"
+# An update has no visibility and no timestamp. Its third byte says whether it is a deletion.
+_PUT, _DELETE = b"\0\0\0", b"\0\0\1"
+_BYTES_AT_ONCE = 4 << 20
+
+
+class Cell(NamedTuple):
+    row: bytes
+    family: bytes
+    qualifier: bytes
+    value: bytes
+
+
+class Changes:
+    """Cells to write and to delete. Those of one row take effect together."""
+
+    def __init__(self) -> None:
+        self._rows = defaultdict[bytes, list[bytes]](list)
+
+    def __bool__(self) -> bool:
+        return bool(self._rows)
+
+    def put(self, row: bytes, family: bytes, qualifier: bytes = b"", value: bytes = b"") -> None:
+        self._rows[row].append(_sized(family) + _sized(qualifier) + _PUT + _sized(value))
+
+    def delete(self, row: bytes, family: bytes, qualifier: bytes = b"") -> None:
+        self._rows[row].append(_sized(family) + _sized(qualifier) + _DELETE + _sized(b""))
+
+    def mutations(self) -> Iterator[Any]:
+        """Yield Java lists of mutations, a few megabytes in each."""
+        some, size = [], 0
+        for row, updates in self._rows.items():
+            some.append(_MUTATION + _sized(row) + _sized(b"".join(updates)) + _number(len(updates)))
+            if (size := size + len(some[-1])) > _BYTES_AT_ONCE:
+                yield _read_mutations(some)
+                some, size = [], 0
+        if some:
+            yield _read_mutations(some)
+
+
+def read_cells(entries: Any) -> list[Cell]:
+    """Return the cells in a Java list of a scanner's entries."""
+    found = java("com.google.common.collect.ImmutableMap").builder().putAll(entries)
+    found = found.buildKeepingLast()
+    keys, values = _serialised("Key", found.keySet()), _serialised("Value", found.values())
+    cells, at, value_end = [], 4, 4
+    while at < len(keys):
+        # A key has the offsets of its last three parts, its length, the parts, a time and a flag.
+        family, at = _read_number(keys, at)
+        qualifier, at = _read_number(keys, at)
+        visibility, at = _read_number(keys, at)
+        length, at = _read_number(keys, at)
+        key = keys[at : at + visibility]
+        at = _read_number(keys, at + length)[1] + 1
+        value_start = value_end + 4
+        value_end = value_start + int.from_bytes(values[value_end:value_start])
+        value = values[value_start:value_end]
+        cells.append(Cell(key[:family], key[family:qualifier], key[qualifier:], value))
+    return cells
+
+
+def _read_mutations(serialised: list[bytes]) -> Any:
+    data = byte_array(len(serialised).to_bytes(4) + b"".join(serialised))
+    array = java("org.apache.hadoop.io.ArrayWritable")(accumulo("data.Mutation"))
+    array.readFields(java("java.io.DataInputStream")(java("java.io.ByteArrayInputStream")(data)))
+    return java("java.util.Arrays").asList(array.get())
+
+
+def _serialised(name: str, items: Any) -> bytes:
+    """Return a count in four bytes, and then each of the items as Hadoop writes it."""
+    kind, output = accumulo(f"data.{name}"), java("java.io.ByteArrayOutputStream")()
+    array = java("org.apache.hadoop.io.ArrayWritable")(kind, items.toArray(kind[0]))
+    array.write(java("java.io.DataOutputStream")(output))
+    return bytes(output.toByteArray())
+
+
+def _sized(data: bytes) -> bytes:
+    return (_LENGTHS[len(data)] if len(data) < 128 else _number(len(data))) + data
+
+
+def _number(number: int) -> bytes:
+    """Return Hadoop's variable-length form of a number that is not negative."""
+    if number < 128:
+        return _LENGTHS[number]
+    size = (number.bit_length() + 7) // 8
+    return bytes([0x90 - size]) + number.to_bytes(size)
+
+
+def _read_number(data: bytes, at: int) -> tuple[int, int]:
+    """Return the number that `_number` wrote at this position, and the position after it."""
+    if (first := data[at]) < 128:
+        return first, at + 1
+    end = at + 1 + 0x90 - first
+    return int.from_bytes(data[at + 1 : end]), end

@@ -1,0 +1,1 @@
+"""What the graph stores on Valkey and on Accumulo share."""
