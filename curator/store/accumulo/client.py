@@ -4,7 +4,7 @@ import re
 import socket
 import sys
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
@@ -81,7 +81,7 @@ class AccumuloClient:
         self._caller = jvm.Caller(int(seconds))
         (self.java,) = self.run(_connect(location, hosts))
 
-    def run(self, steps: Iterable[T], is_slow: bool = False) -> list[T]:
+    def run(self, steps: Generator[T], is_slow: bool = False) -> list[T]:
         """Run a generator that calls Java, and return all that it yields."""
         try:
             return self._caller.run(steps, is_slow)
@@ -93,7 +93,7 @@ class AccumuloClient:
         if changes:
             self.run(self.send(changes.mutations()))
 
-    def send(self, batches: Iterable[Any]) -> Iterator[None]:
+    def send(self, batches: Iterable[Any]) -> Generator[None]:
         """Write Java lists of mutations, and yield after each. It is a generator for `run`."""
         config = accumulo("client.BatchWriterConfig")().setMaxWriteThreads(_THREADS)
         config.setDurability(accumulo("client.Durability").SYNC)
@@ -141,7 +141,7 @@ class AccumuloClient:
     def count(self, family: bytes) -> int:
         """Return how many cells the family has. They are counted in Java, which is quicker."""
 
-        def counts() -> Iterator[int]:
+        def counts() -> Generator[int]:
             halves = _slice(0, HASHES // 2), _slice(HASHES // 2, HASHES)
             with self._scanner(halves, [family], [ServerIterator("SortedKeyIterator")]) as scanner:
                 entries, tools = scanner.iterator(), java("com.google.common.collect.Iterators")
@@ -151,7 +151,7 @@ class AccumuloClient:
         return sum(self.run(counts()))
 
     def close(self) -> None:
-        def closing() -> Iterator[None]:
+        def closing() -> Generator[None]:
             yield self.java.close()
 
         with suppress(StoreError):
@@ -163,7 +163,7 @@ class AccumuloClient:
         families: Sequence[bytes],
         iterators: Sequence[ServerIterator],
         limit: int,
-    ) -> Iterator[list[Cell]]:
+    ) -> Generator[list[Cell]]:
         tools = java("com.google.common.collect.Iterators")
         with self._scanner(spans, families, iterators) as scanner:
             if len(spans) == 1:
@@ -209,7 +209,7 @@ class AccumuloClient:
         return StoreError(f"Cannot use the store {self.shown}: {cause.rstrip('.')}.")
 
 
-def _connect(location: Location, hosts: Sequence[tuple[str, int]]) -> Iterator[Any]:
+def _connect(location: Location, hosts: Sequence[tuple[str, int]]) -> Generator[Any]:
     properties = java("java.util.Properties")()
     if path := location.options.get("properties"):
         with java("java.io.FileInputStream")(path) as file:

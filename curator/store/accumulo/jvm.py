@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Generator
+from contextlib import closing
 from functools import cache
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ _OPTIONS = (
     # The client mostly waits and copies bytes, so a quick start and a small heap matter most.
     "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
     "-Xms64m",
     # Standard output carries Curator's answers, and failures reach the user as errors.
     "-XX:+DisplayVMOutputToStderr",
@@ -97,9 +99,9 @@ class Caller:
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
-        self._overdue: list[threading.Thread] = []
+        self._overdue: set[threading.Thread] = set()
 
-    def run(self, steps: Iterable[T], is_slow: bool) -> list[T]:
+    def run(self, steps: Generator[T], is_slow: bool) -> list[T]:
         """Return all that a generator yields. Each item has the whole time limit."""
         seconds = self._seconds * (_SLOW if is_slow else 1)
         silence = JavaFailure(f"it has not answered for {seconds:g} seconds")
@@ -107,7 +109,7 @@ class Caller:
             late.join(_GRACE_SECONDS)
             if late.is_alive():
                 raise silence
-        self._overdue = [late for late in self._overdue if late.is_alive()]
+            self._overdue.discard(late)
         call = _Call(steps)
         call.start()
         try:
@@ -117,14 +119,14 @@ class Caller:
         finally:
             if is_overdue := call.is_alive():
                 call.is_wanted = False
-                self._overdue.append(call)
+                self._overdue.add(call)
         if failure := silence if is_overdue else call.failure:
             raise failure
         return call.results
 
 
 class _Call(threading.Thread):
-    def __init__(self, steps: Iterable[Any]) -> None:
+    def __init__(self, steps: Generator[Any]) -> None:
         super().__init__(daemon=True)
         self._steps, self.is_wanted = steps, True
         self.results: list[Any] = []
@@ -139,16 +141,15 @@ class _Call(threading.Thread):
 
     def _collect(self) -> None:
         try:
-            for result in self._steps:
-                self.results.append(result)
-                if not self.is_wanted:
-                    break
+            with closing(self._steps):
+                for result in self._steps:
+                    self.results.append(result)
+                    if not self.is_wanted:
+                        break
         except jpype.JException as error:
             self.failure = JavaFailure(_cause_of(error))
         except Exception as error:
             self.failure = error
-        finally:
-            self._steps = ()
 
 
 def _cause_of(error: Any) -> str:

@@ -1,6 +1,6 @@
 """Makes and empties the table."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import suppress
 from typing import Any
 
@@ -21,7 +21,7 @@ _TABLETS_A_SERVER = 4
 
 
 def stored_format(client: AccumuloClient) -> int | None:
-    def exists() -> Iterator[bool]:
+    def exists() -> Generator[bool]:
         # Anyone may list the tables, so only this tells a wrong password from a missing graph.
         client.java.securityOperations().getUserAuthorizations(client.java.whoami())
         yield bool(client.java.tableOperations().exists(client.table))
@@ -34,7 +34,7 @@ def stored_format(client: AccumuloClient) -> int | None:
 def create(client: AccumuloClient) -> None:
     """Make the table, or finish making it. Refuse a table that something else made."""
 
-    def is_ours() -> Iterator[bool]:
+    def is_ours() -> Generator[bool]:
         tables = client.java.tableOperations()
         with suppress(accumulo("client.TableExistsException")):
             tables.create(client.table, _configuration(client))
@@ -56,7 +56,7 @@ def mark(client: AccumuloClient) -> None:
 def clear(client: AccumuloClient) -> None:
     """Drop the graph's rows. The table keeps its settings and its permissions."""
 
-    def steps() -> Iterator[None]:
+    def steps() -> Generator[None]:
         tables = client.java.tableOperations()
         yield tables.deleteRows(client.table, text(EVERYTHING.start[0]), None)
         # Deleting the rows has merged their tablets.
