@@ -21,6 +21,8 @@ _BY_TOOL = {
     "`curator ingest`, or ship its files with their paths.",
     "dbt": "No log line is linked to these dbt runs. Give the project's logs/dbt.log to "
     "`curator ingest`, or ship that file.",
+    "spark": "No driver log is linked to these Spark runs. Save it as spark-RUN.log, where RUN is "
+    "the UUID that you give as spark.openlineage.applicationRunId, and ingest or ship that file.",
 }
 _OPENLINEAGE = (
     "No log line is linked to these OpenLineage runs. A line joins its run if it ends with "

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from curator.analysis.baseline.values import size_of
 from curator.formats.openlineage.columns import json_values, stated_schemas
 from curator.formats.openlineage.events import dig
-from curator.formats.openlineage.terms import FACET
+from curator.formats.openlineage.terms import FACET, READ_FACETS
 from curator.model.prov.vertices import Vertex
 from curator.model.statistics.tables import tables_in
 
@@ -43,7 +43,7 @@ def schemas_of(entity: Vertex) -> list[dict[str, str | None]]:
 
 def _volume(entity: Vertex, run: Vertex | None) -> Volume:
     facets = [each for name in _STATISTICS for each in json_values(entity, FACET + name)]
-    for read in json_values(run, "openlineage:input") if run else ():
+    for read in json_values(run, READ_FACETS) if run else ():
         if dig(read, "dataset") == entity.label:
             facets += [dig(read, "facets", name) for name in _STATISTICS]
     rows: list[Any] = [_total(table.rows for table in tables_in(entity.attributes).values())]

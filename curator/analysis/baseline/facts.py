@@ -9,6 +9,7 @@ from curator.analysis.baseline.id_steps import read_lines, read_requests
 from curator.analysis.baseline.line_kinds import kinds_of_lines
 from curator.analysis.baseline.runs import Baseline
 from curator.analysis.baseline.runtimes import Runtime, read_runtimes
+from curator.analysis.baseline.spark_lines import lines_about_spark
 from curator.analysis.descriptions import is_checkpoint
 from curator.analysis.lineage.id_lines import Subjects, id_fields
 from curator.analysis.runs.steps import StepName
@@ -69,7 +70,11 @@ class Facts:
 
     @cached_property
     def lines(self) -> dict[str, list[LineStart]]:
-        return self._within_budget(self._steps, self._read_lines, len)
+        found = self._within_budget(self._steps, self._read_lines, len)
+        runs = {run for name in self._steps for run in self.runs(name) if found.get(run.id)}
+        if not (left_out := lines_about_spark(self._logs, runs)):
+            return found
+        return {id: [line for line in own if line.id not in left_out] for id, own in found.items()}
 
     @property
     def with_lines(self) -> set[str]:

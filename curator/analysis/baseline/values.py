@@ -3,12 +3,14 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from curator.analysis.baseline.facts import Touched
-from curator.formats.openlineage.terms import FACET
+from curator.formats.openlineage.columns import json_values
+from curator.formats.openlineage.events import dig
+from curator.formats.openlineage.terms import FACET, READ_FACETS
 from curator.model.prov import vocabulary as term
 from curator.model.prov.values import JSON_TEXT, Literal, value_text
 from curator.model.prov.vertices import Vertex
@@ -26,8 +28,8 @@ MANY_FILES = 20
 _is_bookkeeping = re.compile(
     r"curator:(?!size$)|prov:(?!type$|value$|location$)|(?:trace|span)_id$"
     r"|openlineage:(?!facet\.|input$)"
-    r"|openlineage:facet\.(?:run\.(?:parent|nominalTime|errorMessage|test)|columnLineage|version"
-    r"|dataQualityAssertions)"
+    r"|openlineage:facet\.(?:run\.(?:parent|nominalTime|errorMessage|spark\.exception|test)"
+    r"|columnLineage|version|dataQualityAssertions)"
 ).match
 _times_and_ids = re.compile(
     r"(?<!\d)(?:19|20)\d\d-?[01]\d-?[0-3]\d(?:[T _]?\d\d:?\d\d(?::?\d\d)?(?:\.\d+)?)?(?!\d)"
@@ -48,9 +50,21 @@ class Subject(NamedTuple):
 
     @property
     def name(self) -> str:
+        if self.is_read:
+            return self.part
         name = self.attribute.removeprefix(FACET).removeprefix("curator:")
         name = name.removeprefix("run.").removeprefix("job.") if FACET in self.attribute else name
         return f"{name}.{self.part}" if self.part else name
+
+    @property
+    def is_read(self) -> bool:
+        """Return whether the run stated this of its read of an input."""
+        return self.side == INPUT and self.attribute == READ_FACETS
+
+    @property
+    def is_listed_by_role(self) -> bool:
+        """Return whether this is the run's own copy of a value that its input's role has too."""
+        return not self.side and self.attribute == READ_FACETS
 
     @property
     def column(self) -> str | None:
@@ -73,6 +87,25 @@ class Values:
                 self.columns[Subject("", "", attribute, part)][run.id] = value
         for at, side in enumerate((INPUT, OUTPUT)):
             self._add(side, {run.id: touched[run.id][at] for run in runs if run.id in touched})
+        for run in runs:
+            if READ_FACETS in run.attributes and run.id in touched:
+                self._add_reads(run, touched[run.id].inputs)
+
+    def _add_reads(self, run: Vertex, inputs: list[Vertex]) -> None:
+        """Add what the run states of its reads, by role, since its inputs' names may vary."""
+        roles = {entity.label: self.roles[INPUT, entity.id] for entity in inputs}
+        # Each event of a run states its reads again, and the last has the highest counts.
+        stated: dict[tuple[str, str], Plain] = {}
+        for read in json_values(run, READ_FACETS):
+            if (dataset := str(dig(read, "dataset"))) in roles:
+                for part, value in _json_parts((json.dumps(dig(read, "facets")),)):
+                    known = stated.setdefault((dataset, part), value)
+                    if isinstance(known, float) and isinstance(value, float):
+                        stated[dataset, part] = max(known, value)
+        for (dataset, part), value in stated.items():
+            if _tells_of_the_work(FACET + part):
+                column = self.columns[Subject(INPUT, roles[dataset], READ_FACETS, part)]
+                column[run.id] = _joined(column[run.id], value) if run.id in column else value
 
     def _add(self, side: str, of_runs: dict[str, list[Vertex]]) -> None:
         roles = _roles(list(of_runs.values()))
@@ -113,6 +146,14 @@ def is_empty(entity: Vertex) -> bool:
 def is_size_telling(entities: Sequence[Vertex]) -> bool:
     """Return whether the size follows the data. A database grows in pages, and keeps freed ones."""
     return not any(term.TABLES in each.attributes for each in entities)
+
+
+def may_be_setting(subject: Subject, entities: Iterable[Vertex]) -> bool:
+    """Return whether any change in this number matters, if it had never varied.
+
+    It does for a run's own, and for the size of an input that has no versions to show a change.
+    """
+    return not subject.side or (subject.is_read and all(e.id == e.label for e in entities))
 
 
 def folder_of(entity: Vertex) -> str:
@@ -213,7 +254,7 @@ def _json_parts(texts: tuple[str, ...]) -> list[tuple[str, Plain]]:
 
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, Plain]]:
     if isinstance(value, list) and value and all(map(_key_of, value)):
-        value = {last_part(_key_of(each)): each for each in value}
+        value = {_times_and_ids("…", last_part(_key_of(each))): each for each in value}
     if isinstance(value, dict):
         for key, inner in value.items():
             if key != "dataQualityAssertions" and not key.startswith("_"):

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from functools import cached_property
 
+from curator.analysis.baseline.spark_lines import without_sparks_own
 from curator.analysis.lineage.id_lines import events_of, subjects_of
 from curator.analysis.lineage.walk import links_of
 from curator.analysis.names import Asked
@@ -33,7 +34,8 @@ class Side(Upstream):
                 self.outputs[node.maker].append(self.vertices[node.id])
         # For each step, the first line of each template.
         self.lines = defaultdict[str | None, dict[str, Event]](dict)
-        for event in events_of(database.logs, self.steps, lineage.ends, subjects_of(asked.ids)):
+        events = events_of(database.logs, self.steps, lineage.ends, subjects_of(asked.ids))
+        for event in without_sparks_own(events, self.steps):
             self.lines[event.activity].setdefault(template_of(event.message), event)
 
     @cached_property

@@ -8,6 +8,10 @@ from curator.analysis.descriptions import counted, first_line
 from curator.analysis.runs.steps import StepName, duration_of
 from curator.analysis.runtime_descriptions import SHARED_KEY_ADVICE
 from curator.analysis.why.case import Case
+from curator.formats.openlineage.spark import SPARK
+from curator.formats.openlineage.terms import INTEGRATION
+from curator.model.prov.vertices import Vertex
+from curator.model.prov.vocabulary import PARENT
 
 _NAMED = 3
 
@@ -33,7 +37,7 @@ class Coverage:
 
     @classmethod
     def of(cls, case: Case) -> Self:
-        compared, lines = dict(case.compared()), case.facts.lines
+        compared = dict(case.compared())
         values = [case.values(name) for name in compared]
         return cls(
             sum(len(case.baseline.pools[name]) or len(own) - 1 for name, own in compared.items()),
@@ -41,7 +45,7 @@ class Coverage:
             sum(len(each.entities) for each in values),
             sum(len(set(case.facts.kinds(name).values())) for name in compared),
             sum(duration_of(own[0]) is not None for own in compared.values()),
-            [n.name for n, own in case.runs.items() if not any(lines.get(r.id, 1) for r in own)],
+            [n.name for n, own in case.runs.items() if not any(_has_lines(case, r) for r in own)],
             [name.name for name in case.runs if name not in compared],
             len(case.runs),
             len(_names_compared(case, "code")),
@@ -88,6 +92,14 @@ class Coverage:
                 more = f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
                 said.append(f"{lack}: {', '.join(shown)}{more}.")
         return [*said, SHARED_KEY_ADVICE] if self.without_settings else said
+
+
+def _has_lines(case: Case, run: Vertex) -> bool:
+    """Return whether the run has lines, or they were not read. Spark's are its application's."""
+    lines = case.facts.lines
+    if run.text(INTEGRATION) == SPARK and lines.get(run.text(PARENT) or ""):
+        return True
+    return run.id not in lines or bool(lines[run.id])
 
 
 def _runtimes(case: Case, name: StepName) -> tuple[Runtime | None, list[Runtime]]:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from curator.formats.link_keys import RunKeys, keys_of_run
-from curator.formats.openlineage import terms
+from curator.formats.openlineage import spark, terms
 from curator.formats.openlineage.data_tests import attributes_of_tests
 from curator.formats.openlineage.events import (
     Dataset,
@@ -22,6 +22,7 @@ from curator.formats.openlineage.writes import is_replaced, stated_pairs
 from curator.model.datasets.identities import dataset_id
 from curator.model.datasets.records import (
     REPLACES,
+    Alias,
     dataset_attributes,
     generation,
     inferred_read,
@@ -48,6 +49,13 @@ _STEADY = {*_LASTING, "columnLineage", "jobType", "lifecycleStateChange", "linea
 _STEADY |= {"processing_engine", "sourceCode", "sourceCodeLocation"}
 
 _last_exception = re.compile(r"^([A-Za-z_][\w.]*)(?::|$)", re.MULTILINE).findall
+_java_exception = re.compile(r"((?:[\w$]++\.)++[\w$]++)(?::|\n|$)").match
+
+
+class _Write(NamedTuple):
+    dataset: str
+    version: str
+    attributes: dict[str, object]
 
 
 def read(text: str) -> Document:
@@ -64,6 +72,8 @@ def read(text: str) -> Document:
         records: list[Record] = [_dataset(event.dataset, event.dataset.facets)]
     elif not event.job:
         raise BadInput("not an OpenLineage event: it has neither a job nor a dataset")
+    elif spark.is_noise(event):
+        records = []
     elif event.run:
         records = list(_run(event, event.run, event.job, time, keys_of_run(given)))
     else:
@@ -93,22 +103,28 @@ def _run(
     kind, id = (event.event_type or "").upper(), run.run_id
     pairs = list(stated_pairs(event))
     inputs = _with_others(event.inputs or [], [source for _, source in pairs])
-    outputs = _with_others(event.outputs or [], [output for output, _ in pairs])
+    named = _with_others(event.outputs or [], [output for output, _ in pairs])
+    outputs = [] if spark.only_defines(event) else named
     is_continuous = dig(job.facets, "jobType", "processingType") in ("STREAMING", "SERVICE")
     has_written = kind == "COMPLETE" or (is_continuous and kind in ("START", "RUNNING"))
     written = {(_id(dataset), _stated_version(dataset)) for dataset in outputs if has_written}
     attributes = _named(job.namespace, job.name) | _times(kind, run, time)
+    attributes[term.LABEL] = spark.step_name(event, job.name)
     attributes |= {term.KEY: keys.keys, term.TASK: keys.tasks} | _behaviour(event, job, kind)
     attributes[terms.CONTINUOUS] = is_continuous or None
     attributes[terms.PAIR] = [{"output": _id(made), "input": _id(read)} for made, read in pairs]
     attributes |= _facets("run.", _facets_to_keep(run.facets, kind))
     attributes |= _facets("job.", _facets_to_keep(job.facets, kind))
-    attributes["openlineage:input"] = _with_facets(inputs, _LASTING, kind)
+    attributes[terms.READ_FACETS] = _with_facets(inputs, _LASTING, kind)
     if kind == "COMPLETE":
         attributes[terms.COMPLETED] = {"time": time, "outputs": sorted(map(_id, outputs))}
     if not has_written:
         attributes[terms.PLANNED] = list(map(_id, outputs))
         attributes["openlineage:output"] = _with_facets(outputs, (), kind)
+    writes = [_write(event, id, dataset, kind) for dataset in outputs if has_written]
+    if kind == "COMPLETE" and spark.is_wrapper(event):
+        attributes[terms.WRAPPED_WRITE] = [each._asdict() | {"time": time} for each in writes]
+        writes = []
     if parent := _parent(run):
         attributes[term.PARENT] = parent.id
         yield parent
@@ -116,7 +132,7 @@ def _run(
             yield WasInformedBy(parent, id)
     agent = service_agent(job.namespace)
     yield from (Activity(id, attributes=attributes), agent, WasAssociatedWith(id, agent))
-    for dataset in (*inputs, *outputs):
+    for dataset in (*inputs, *named):
         yield _dataset(dataset, {name: dig(dataset.facets, name) for name in _LASTING})
     for dataset in inputs:
         # When a run ends, Spark reports an input's version as it is after the run's own write.
@@ -125,14 +141,19 @@ def _run(
             yield from (entity, link, Used(id, entity))
         else:
             yield inferred_read(id, _id(dataset), time)
-    for dataset in outputs if has_written else ():
-        entity, link = version_of(_id(dataset), _stated_version(dataset) or id)
-        every = (dataset.facets or {}) | (dataset.output_facets or {})
-        facets = _facets("", _facets_to_keep(every, kind))
-        described = Entity(entity.id, facets | {"openlineage:column": list(_columns(dataset))})
+    for write in writes:
+        entity, link = version_of(write.dataset, write.version)
         # RUNNING gives no time to the edge, or else every periodic event would add another edge.
         made = WasGeneratedBy(entity, id) if kind == "RUNNING" else generation(entity, id, time)
-        yield from (entity, described, link, made)
+        yield from (entity, Entity(entity.id, write.attributes), link, made)
+
+
+def _write(event: LineageEvent, run: str, dataset: Dataset, kind: str) -> _Write:
+    version = None if spark.may_state_old_version(event) else _stated_version(dataset)
+    every = (dataset.facets or {}) | (dataset.output_facets or {})
+    facets = _facets("", _facets_to_keep(every, kind))
+    columns = {"openlineage:column": list(_columns(dataset))}
+    return _Write(_id(dataset), version or run, facets | columns)
 
 
 def _with_others(listed: list[Dataset], others: list[Dataset]) -> list[Dataset]:
@@ -169,13 +190,19 @@ def _times(kind: str, run: LineageRun, time: int) -> dict[str, object]:
         return {term.START_TIME: to_iso(time)} if kind == "START" else {}
     outcome: dict[str, object] = {term.END_TIME: to_iso(time), term.STATUS: _STATUSES[kind]}
     if kind != "COMPLETE":
-        trace = str(dig(run.facets, "errorMessage", "stackTrace"))
-        is_python = trace.startswith(TRACEBACK)
+        error = dig(run.facets, "errorMessage") or dig(run.facets, "spark.exception")
         # Spark sends COMPLETE after FAIL.
         outcome[term.FINAL_STATUS] = _STATUSES[kind]
-        outcome[term.EXCEPTION_TYPE] = [kind, *(_last_exception(trace) if is_python else ())][-1]
-        outcome[term.EXCEPTION_TEXT] = dig(run.facets, "errorMessage", "message")
+        outcome[term.EXCEPTION_TYPE] = _exception_type(str(dig(error, "stackTrace"))) or kind
+        outcome[term.EXCEPTION_TEXT] = spark.cause_in(dig(error, "message"))
     return outcome
+
+
+def _exception_type(trace: str) -> str | None:
+    """Return the class of the exception, which ends Python's traceback and begins Java's."""
+    if trace.startswith(TRACEBACK):
+        return next(reversed(_last_exception(trace)), None)
+    return found[1].rpartition(".")[2] if (found := _java_exception(trace)) else None
 
 
 def _parent(run: LineageRun) -> Activity | None:
@@ -198,12 +225,11 @@ def _dataset(dataset: Dataset, facets: Facets) -> Entity:
     return Entity(_id(dataset), named | _facets("", facets))
 
 
-def _symlinks(dataset: Dataset) -> Iterator[tuple[str, str]]:
-    """Yield the (namespace, name) of each entry in the dataset's `symlinks` facet."""
+def _symlinks(dataset: Dataset) -> Iterator[Alias]:
     for link in items_at(dataset.facets, "symlinks", "identifiers"):
         match link:
             case {"namespace": str(namespace), "name": str(name)} if name:
-                yield namespace, name
+                yield Alias(namespace, name, link.get("type") == "TABLE")
 
 
 def _stated_version(dataset: Dataset) -> str | None:

@@ -11,9 +11,13 @@ FACET = "openlineage:facet."
 JOB = "openlineage:job"
 # The tool that reported a run, in lower case.
 INTEGRATION = "openlineage:integration"
+# The facets of each of a run's reads, such as how many rows it read.
+READ_FACETS = "openlineage:input"
 # The outputs that a run has announced, and the time and the outputs of each COMPLETE event.
 PLANNED = "openlineage:planned"
 COMPLETED = "openlineage:completed"
+# A write that one of Spark's commands reports, and that a query inside it may have reported too.
+WRAPPED_WRITE = "openlineage:wrapped_write"
 # A run's stated pairs of input and output.
 PAIR = "openlineage:pair"
 # The run belongs to a streaming job or a service, and keeps reading until it ends.

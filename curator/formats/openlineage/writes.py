@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from curator.formats.openlineage import spark
 from curator.formats.openlineage.events import Dataset, LineageEvent, dig, items_at
 
 _REPLACING_CHANGES = ("CREATE", "OVERWRITE", "TRUNCATE", "DROP")
@@ -21,19 +22,25 @@ _replacing_statements = [
         rf"insert\s++overwrite\s++(?:table\s++|into\s++)?{_TABLE}(?!\s*+partition\b).*",
     )
 ]
+_overwrites_partition = re.compile(
+    rf"\binsert\s++overwrite\s++(?:table\s++|into\s++)?{_TABLE}\s*+partition\b", re.IGNORECASE
+).finditer
 
 
 def is_replaced(output: Dataset, event: LineageEvent) -> bool:
     """Return whether nothing of the dataset's earlier content is left after this write."""
     change = dig(output.facets, "lifecycleStateChange", "lifecycleStateChange")
     job_facets, run_facets = event.job and event.job.facets, event.run and event.run.facets
+    query = dig(job_facets, "sql", "query")
+    if _is_partial(output, query) or spark.may_keep_rows(event, change):
+        return False
     if change:
         return change in _REPLACING_CHANGES or bool(_former_name(output))
     if materialized := dig(output.facets, "dbt_model", "config", "materialized"):
         is_refresh = materialized == "incremental" and dig(run_facets, "dbt_run", "full_refresh")
         return materialized in _REBUILT_BY_DBT or is_refresh is True
     name = f".{output.name.lower()}"
-    return any(name.endswith(f".{table}") for table in _emptied(dig(job_facets, "sql", "query")))
+    return any(name.endswith(f".{table}") for table in _emptied(query))
 
 
 def stated_pairs(event: LineageEvent) -> Iterator[tuple[Dataset, Dataset]]:
@@ -49,11 +56,29 @@ def stated_pairs(event: LineageEvent) -> Iterator[tuple[Dataset, Dataset]]:
 
 def _emptied(query: object) -> Iterator[str]:
     """Yield the tables that the SQL drops, empties or makes anew, in lower case."""
-    code = _comments_and_text.sub(" ", query if isinstance(query, str) else "")
-    for statement in code.split(";"):
+    for statement in _code(query).split(";"):
         for replaces in _replacing_statements:
             if match := replaces(statement):
-                yield re.sub(r'["`\[\]]', "", match["table"]).lower()
+                yield _unquoted(match["table"])
+
+
+def _is_partial(output: Dataset, query: object) -> bool:
+    """Return whether the write is to some of the dataset's partitions, and leaves the others."""
+    if dig(output.output_facets, "subset", "outputCondition"):
+        return True
+    links = items_at(output.facets, "symlinks", "identifiers")
+    names = [f".{name}".lower() for name in (output.name, *(dig(each, "name") for each in links))]
+    # Only the last part is compared, since the statement may also name a catalog.
+    tables = (_unquoted(m["table"]).rpartition(".")[2] for m in _overwrites_partition(_code(query)))
+    return any(name.endswith(f".{table}") for table in tables for name in names)
+
+
+def _code(query: object) -> str:
+    return _comments_and_text.sub(" ", query if isinstance(query, str) else "")
+
+
+def _unquoted(table: str) -> str:
+    return re.sub(r'["`\[\]]', "", table).lower()
 
 
 def _former_name(output: Dataset) -> Dataset | None:

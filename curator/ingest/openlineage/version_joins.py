@@ -23,6 +23,11 @@ from curator.ingest.openlineage.timelines import (
     whole_timelines,
 )
 from curator.ingest.openlineage.wanted_edges import UNTIL, OpenLineageRun, WantedEdges
+from curator.ingest.openlineage.wrapped_writes import (
+    add_unrepeated_writes,
+    remove_unstated,
+    retract_repeated_writes,
+)
 from curator.model.datasets.records import IDENTITY, NAMESPACE, OBSERVED, generation, version_of
 from curator.model.prov.edges import Edge
 from curator.model.prov.graph import Graph
@@ -86,6 +91,11 @@ def _complete_runs(store: GraphStore, runs: dict[str, Vertex]) -> set[str]:
     runs |= {run.id: run for run in children if terms.REPORTED_LATE in run.attributes}
     _add_outputs_named_earlier(store, runs.values())
     _date_late_writes(store, runs)
+    add_unrepeated_writes(store, runs.values())
+    if retracted := retract_repeated_writes(store, runs.values()):
+        datasets = datasets_touched_by(store, retracted)
+        _settle(store, _Changes(), datasets, whole=datasets)
+        remove_unstated(store, retracted)
     return datasets_touched_by(store, runs)
 
 

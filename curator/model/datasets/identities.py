@@ -53,6 +53,10 @@ def short_names(namespace: str, name: str) -> list[str]:
     """Return a table's name and its suffixes in lower case, such as `main.revenue`, `revenue`."""
     if _scheme(dataset_id(namespace, name)) in _FILE_SYSTEMS:
         return []
+    return table_suffixes(name)
+
+
+def table_suffixes(name: str) -> list[str]:
     parts = name.replace('"', "").lower().rpartition("/")[2].split(".")
     return [".".join(parts[start:]) for start in range(len(parts)) if parts[start]][-4:]
 

@@ -5,8 +5,9 @@ A writer does not know which version it read. It states a read of the dataset, a
 """
 
 from collections.abc import Collection
+from typing import NamedTuple
 
-from curator.model.datasets.identities import dataset_id, identity_of, short_names
+from curator.model.datasets.identities import dataset_id, identity_of, short_names, table_suffixes
 from curator.model.prov.edges import Record
 from curator.model.prov.relations import SpecializationOf, Used, WasGeneratedBy
 from curator.model.prov.vertices import Entity
@@ -24,17 +25,25 @@ REPLACES = "openlineage:replaces"
 OBSERVED = "openlineage:observed"
 
 
+class Alias(NamedTuple):
+    namespace: str
+    name: str
+    # A catalog's namespace may be a folder, so it does not show that the name is a table's.
+    is_table: bool = False
+
+
 def dataset_attributes(
-    namespace: str, name: str, aliases: Collection[tuple[str, str]] = ()
+    namespace: str, name: str, aliases: Collection[Alias] = ()
 ) -> dict[str, object]:
-    """Return the attributes by which a dataset is found. An alias is a (namespace, name)."""
-    names = [(namespace, name), *aliases]
+    """Return the attributes by which a dataset is found."""
+    names = [(namespace, name), *((alias.namespace, alias.name) for alias in aliases)]
+    tables = [short for alias in aliases if alias.is_table for short in table_suffixes(alias.name)]
     return {
         LABEL: dataset_id(namespace, name),
         NAMESPACE: namespace,
         "openlineage:name": name,
         IDENTITY: [identity_of(dataset_id(*each)) for each in names],
-        SHORT_NAME: [short for each in names for short in short_names(*each)],
+        SHORT_NAME: [short for each in names for short in short_names(*each)] + tables,
     }
 
 

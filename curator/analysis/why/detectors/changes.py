@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 from curator.analysis.baseline.numbers import is_no_measure
@@ -14,6 +15,7 @@ from curator.analysis.baseline.values import (
     Subject,
     Values,
     content_id,
+    may_be_setting,
     plain_text,
 )
 from curator.analysis.descriptions import differing_parts, short_label, short_version
@@ -100,9 +102,12 @@ def _attributes(
     ended_well = {run.id: None for run in case.facts.runs(name) if run.status == "ok"}
     for subject, given in sorted(values.columns.items()):
         is_number = isinstance(next(iter(given.values())), float)
-        if is_number and (subject.side or is_no_measure(subject.name)):
-            continue
         entities = values.entities[subject.side, subject.role] if subject.side else {}
+        is_setting = may_be_setting(subject, chain.from_iterable(entities.values()))
+        if subject.is_listed_by_role or (
+            is_number and (not is_setting or is_no_measure(subject.name))
+        ):
+            continue
         # A measure that is missing has not changed.
         possible = () if is_number else entities if subject.side else ended_well
         column = dict.fromkeys(possible, _ABSENT) | given

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from curator.analysis.baseline.line_kinds import kinds_of_lines
+from curator.analysis.baseline.spark_lines import without_sparks_own
 from curator.analysis.descriptions import first_line
 from curator.analysis.lineage.id_lines import events_of
 from curator.analysis.runs.steps import StepName
@@ -64,7 +65,8 @@ def warnings(case: Case) -> Iterator[Suspect]:
 def _read_warnings(case: Case) -> dict[tuple[str, str], tuple[list[Event], int]]:
     """Return the first few lines and their count, by activity and template."""
     found, counts = defaultdict[tuple[str, str], list[Event]](list), Counter[tuple[str, str]]()
-    for event in events_of(case.database.logs, case.steps, case.ends, case.subjects, "WARNING"):
+    events = events_of(case.database.logs, case.steps, case.ends, case.subjects, "WARNING")
+    for event in without_sparks_own(events, case.steps):
         key = event.activity or "", f"{event.level == 'WARNING'} {template_of(event.message)}"
         counts[key] += 1
         if counts[key] <= CITED_LINES:
