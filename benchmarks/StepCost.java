@@ -6,9 +6,9 @@ import org.slf4j.LoggerFactory;
 
 /** Prints the median microseconds of each piece of work. They take turns, so load affects all. */
 class StepCost {
-  private static final int WARM_UP_ROUNDS = 300;
-  private static final int ROUNDS = 101;
-  private static final int REPEATS = 300;
+  private static final int WARM_UP_ROUNDS = 3000;
+  private static final int ROUNDS = 1001;
+  private static final int REPEATS = 40;
 
   public static void main(String[] args) {
     Logger log = LoggerFactory.getLogger("billing");

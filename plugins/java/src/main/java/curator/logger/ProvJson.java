@@ -2,20 +2,18 @@ package curator.logger;
 
 import curator.logger.Attributes.Attribute;
 import curator.logger.internal.Ascii;
+import curator.logger.internal.Name;
 import curator.logger.internal.Terms;
 import curator.logger.internal.Timestamp;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /** Writes records as one PROV-JSON document: ASCII, on one line, and valid whatever they hold. */
 final class ProvJson {
   private static final String OPENING = "{\"prefix\":{\"default\":\"urn:curator:\"}";
   static final String EMPTY = OPENING + "}";
-
-  private static final Pattern STANDARD_NAME = Pattern.compile("(?:prov|xsd):\\w+");
 
   private final StringBuilder json = new StringBuilder(768);
 
@@ -47,27 +45,48 @@ final class ProvJson {
     return writer.json.toString();
   }
 
+  /** Writes each section where its first record is. */
   private void sections(List<ProvRecord> records) {
-    Map<String, List<Integer>> sections = new LinkedHashMap<>();
+    List<String> written = new ArrayList<>();
     for (int at = 0; at < records.size(); at++) {
-      ProvRecord record = records.get(at);
-      String section = record instanceof Vertex v ? v.kind() : ((Relation) record).kind.section();
-      sections.computeIfAbsent(section, absent -> new ArrayList<>()).add(at);
+      String section = sectionOf(records.get(at));
+      if (!written.contains(section)) {
+        written.add(section);
+        section(section, records, at);
+      }
     }
-    sections.forEach((section, places) -> section(section, places, records));
   }
 
-  private void section(String section, List<Integer> places, List<ProvRecord> records) {
-    Map<String, List<ProvRecord>> statements = new LinkedHashMap<>();
-    for (int at : places) {
-      ProvRecord record = records.get(at);
-      String id = record instanceof Vertex vertex ? vertex.id() : ((Relation) record).identifier;
-      String key = id == null ? "_:" + (at + 1) : name(id);
-      statements.computeIfAbsent(key, absent -> new ArrayList<>()).add(record);
+  private void section(String section, List<ProvRecord> records, int first) {
+    int last = records.size() - 1;
+    while (!sectionOf(records.get(last)).equals(section)) {
+      last--;
     }
     key(section).append('{');
-    statements.forEach(this::statements);
+    // Most sections have one record, and grouping it would take as long as writing it.
+    if (first == last) {
+      statements(keyOf(records, first), List.of(records.get(first)));
+    } else {
+      Map<String, List<ProvRecord>> byKey = new LinkedHashMap<>();
+      for (int at = first; at <= last; at++) {
+        if (sectionOf(records.get(at)).equals(section)) {
+          byKey.computeIfAbsent(keyOf(records, at), key -> new ArrayList<>()).add(records.get(at));
+        }
+      }
+      byKey.forEach(this::statements);
+    }
     json.append('}');
+  }
+
+  private static String sectionOf(ProvRecord record) {
+    return record instanceof Vertex vertex ? vertex.kind() : ((Relation) record).kind.section();
+  }
+
+  /** Returns a record's key. That of a relation with no id is its place among the records. */
+  private static String keyOf(List<ProvRecord> records, int at) {
+    ProvRecord record = records.get(at);
+    String id = record instanceof Vertex vertex ? vertex.id() : ((Relation) record).identifier;
+    return id == null ? "_:" + (at + 1) : name(id);
   }
 
   /** Writes the statements of one id. PROV-JSON puts several in an array. */
@@ -164,12 +183,7 @@ final class ProvJson {
     return json.append(isFirst ? "\"" : ",\"").append(key).append("\":");
   }
 
-  /** Returns any text as a qualified name in Curator's namespace. */
   private static String name(String id) {
-    if (id.isEmpty()) {
-      throw new IllegalArgumentException("an id is empty or null");
-    }
-    boolean mayBeStandard = id.startsWith("prov:") || id.startsWith("xsd:");
-    return mayBeStandard && STANDARD_NAME.matcher(id).matches() ? id : Ascii.encoded(id);
+    return Name.of(id).written();
   }
 }

@@ -110,6 +110,24 @@ class StepTest {
   }
 
   @Test
+  void parentCanBeAnotherStepAnIdOrNone() {
+    prov.activity("job")
+        .id("job")
+        .run(
+            job ->
+                prov.activity("part")
+                    .run(
+                        part -> {
+                          prov.activity("a").parent(job).run(step -> {});
+                          prov.activity("b").parentId("run 7").run(step -> {});
+                          prov.activity("c").parent(null).run(step -> {});
+                        }));
+    assertEquals("job", log.only("a").get("curator:parent"));
+    assertEquals("run 7", log.only("b").get("curator:parent"));
+    assertNull(log.only("c").get("curator:parent"));
+  }
+
+  @Test
   void idThatNoLineCouldLinkToIsReplaced() {
     String id = prov.activity("load").id("order [7]").call(Step::id);
     assertFalse(id.contains("order"));

@@ -43,13 +43,20 @@ public final class Ascii {
 
   /** Returns the text with all but the safe characters percent-encoded. */
   public static String encoded(String text) {
-    int at = 0;
-    while (at < text.length() && isSafe(text.charAt(at))) {
-      at++;
+    boolean hasColon = false;
+    for (int at = 0; at < text.length(); at++) {
+      char each = text.charAt(at);
+      if (each == ':') {
+        hasColon = true;
+      } else if (!isSafe(each)) {
+        return encodedBytes(text);
+      }
     }
-    if (at == text.length()) {
-      return text;
-    }
+    // Most names need no more than this, which is several times faster.
+    return hasColon ? text.replace(":", "%3A") : text;
+  }
+
+  private static String encodedBytes(String text) {
     StringBuilder written = new StringBuilder(text.length() + 16);
     for (byte each : utf8(text)) {
       if (each >= 0 && isSafe((char) each)) {

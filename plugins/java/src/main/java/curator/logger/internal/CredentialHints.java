@@ -1,9 +1,10 @@
 package curator.logger.internal;
 
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Rules out credentials in nearly all text, many times faster than their patterns can. */
-final class CredentialHints {
+public final class CredentialHints {
   /** Any text that holds a credential contains one of these, in some letter case. */
   private static final List<String> HINTS =
       List.of(
@@ -14,26 +15,30 @@ final class CredentialHints {
           """
               .split("\\s+"));
 
-  /** For each pair of characters, this says whether a hint may begin with it. */
-  private static final boolean[] BEGINS_A_HINT = new boolean[1 << 14];
+  /** For each pair of characters, this has the hints that begin with it, or null for none. */
+  private static final String[][] BY_PAIR = new String[1 << 14][];
 
   static {
-    HINTS.forEach(hint -> BEGINS_A_HINT[pairAt(hint, 0)] = true);
+    HINTS.stream()
+        .collect(Collectors.groupingBy(hint -> pairAt(hint, 0)))
+        .forEach((pair, hints) -> BY_PAIR[pair] = hints.toArray(String[]::new));
   }
 
   private CredentialHints() {}
 
-  static boolean appearIn(String text) {
+  /** Returns false if the text surely holds no credential, and is no name of one. */
+  public static boolean appearIn(String text) {
     for (int at = 0; at < text.length() - 1; at++) {
-      if (BEGINS_A_HINT[pairAt(text, at)] && isHintAt(text, at)) {
+      String[] hints = BY_PAIR[pairAt(text, at)];
+      if (hints != null && isAnyAt(hints, text, at)) {
         return true;
       }
     }
     return false;
   }
 
-  private static boolean isHintAt(String text, int at) {
-    for (String hint : HINTS) {
+  private static boolean isAnyAt(String[] hints, String text, int at) {
+    for (String hint : hints) {
       if (text.regionMatches(true, at, hint, 0, hint.length())) {
         return true;
       }

@@ -22,7 +22,7 @@ final class CredentialPatterns {
   private static final String SECRET = PASSWORD + "|token|credentials?|authorization|cookie";
   private static final String UNMASKED = "(?!['\"]?\\[masked)";
   private static final String VALUE = UNMASKED + "(?:\"([^\"]++)|'([^']++)|([^\\s'\"&;]++))";
-  private static final String OPTIONS = "\\b[^\\n|;&]{0,300}?[ '\"]";
+  private static final String OPTIONS = "(?!\\w)[^\\n|;&]{0,300}?[ '\"]";
 
   /** These secrets could be guessed from a digest, so their masks have none. */
   static final List<Pattern> PASSWORDS =
@@ -37,10 +37,10 @@ final class CredentialPatterns {
                   + UNMASKED
                   + "(?!//)([^\\s'\"]++)",
               "(?<![\\w.])\\w++:" + UNMASKED + "([^\\s@]++)(?=@(?:tcp|unix)\\()",
-              "(?:\\bsqlplus\\b[^\\n|;&]{0,40}?[ '\"]|oracle:thin:)\\w++/"
+              "(?:(?<!\\w)sqlplus(?!\\w)[^\\n|;&]{0,40}?[ '\"]|oracle:thin:)\\w++/"
                   + UNMASKED
                   + "([^\\s@'\"]++)",
-              "\\b(?:mysql|mysqldump|mariadb|mariadb-dump)" + OPTIONS + "-p" + VALUE,
+              "(?<!\\w)(?:mysql|mysqldump|mariadb|mariadb-dump)" + OPTIONS + "-p" + VALUE,
               option("sshpass", "-p"),
               option("login", "-p"),
               option("mongosh", "-p"),
@@ -65,7 +65,7 @@ final class CredentialPatterns {
               "(" + SECRET + "|(?:;|; )pwd|pwd(?==[^/;]++;)|[?&](?:pwd|pass|sig|jwt))=" + VALUE,
               // These names have many other uses, so the value must also look like a secret.
               "([?&](?:key|code|auth|appid)|signature)=(?=[\\w%+=-]*\\d|[\\w%+=-]{20})"
-                  + "(?=[\\w%+=-]{12})(?![^\\s&]*\\.[a-z]{2,7}\\b)"
+                  + "(?=[\\w%+=-]{12})(?![^\\s&]*\\.[a-z]{2,7}(?!\\w))"
                   + VALUE,
               "("
                   + SECRET
@@ -76,7 +76,7 @@ final class CredentialPatterns {
               "(token)(?::| =) (?=['\"]?[\\w.-]*\\d|['\"]?[\\w.-]{16})(?=.{8})" + VALUE,
               "(password|identified by|aws_secret_access_key(?= ))(?: (?=')|(?<=key) )" + VALUE,
               "(?<![\\w-])--[\\w-]{0,40}?(" + SECRET + ")(?:['\"],)? (?!['\"]?-)" + VALUE,
-              "\\b(bearer) ((?=[\\w.~+/-]*\\d|[\\w.~+/-]{20})[\\w.~+/=-]{6,})")
+              "(?<!\\w)(bearer) ((?=[\\w.~+/-]*\\d|[\\w.~+/-]{20})[\\w.~+/=-]{6,})")
           .map(pattern -> compile(pattern, CASE_INSENSITIVE))
           .toList();
 
@@ -98,7 +98,7 @@ final class CredentialPatterns {
   static final Pattern WEB_PATH = compile("(https?://[^\\s/'\"]*+|with url: )(/[^\\s?#'\"]*+)", 0);
   static final Pattern QUERY =
       compile("(?<=[^\\s?])\\?" + UNMASKED + "(?=[^\\s'\"=]*+=|[\\w%-]{8})[^\\s\"]*[^\\s'\"]", 0);
-  static final Pattern SEGMENT = compile("(?<=/)[\\w:=%-]{1,2000}+(?!\\.[a-z]{2,7}\\b)", 0);
+  static final Pattern SEGMENT = compile("(?<=/)[\\w:=%-]{1,2000}+(?!\\.[a-z]{2,7}(?!\\w))", 0);
   static final Pattern BEFORE_TOKEN =
       compile(
           "(?:[\\w-]*[_-])?(?:(?:web)?hooks?|tokens?|keys?|secrets?|reset|verify|confirm|invites?"
@@ -108,16 +108,18 @@ final class CredentialPatterns {
   static final Pattern RANDOM =
       compile(
           "(?i:[0-9a-f]{32,})|(?=.*[a-z])(?=(?:.*?[A-Z]){3})(?=.*\\d|.*[A-Z]{2}.*[A-Z]{2})"
-              + ".*?[^\\W_]{16}.*",
+              + ".*?[\\p{L}\\p{N}]{16}.*",
           0);
 
   private CredentialPatterns() {}
 
   private static String option(String program, String flag) {
-    return "\\b" + program + OPTIONS + flag + "['\",]*+ " + VALUE;
+    return "(?<!\\w)" + program + OPTIONS + flag + "['\",]*+ " + VALUE;
   }
 
-  private static Pattern compile(String pattern, int flags) {
+  /** Compiles a pattern with Python's classes of characters, which differ a little from Java's. */
+  private static Pattern compile(String given, int flags) {
+    String pattern = given.replace("\\w", "[\\p{L}\\p{N}_]").replace("\\s", "[\\s\\x1c-\\x1f]");
     return Pattern.compile(pattern, flags | UNICODE_CHARACTER_CLASS | UNIX_LINES);
   }
 }

@@ -3,6 +3,9 @@ package curator.logger.spring;
 import curator.logger.Step;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Iterator;
+import java.util.stream.Stream;
+import org.springframework.integration.channel.AbstractMessageChannel;
 import org.springframework.integration.channel.AbstractSubscribableChannel;
 import org.springframework.messaging.MessageChannel;
 
@@ -49,17 +52,28 @@ final class OpenSteps {
    */
   void endAbandoned() {
     Deque<Handling> open = stacks.get();
-    if (!open.isEmpty() && open.peek().isInSend() && !isSending()) {
+    if (!open.isEmpty() && open.peek().isInSend() && !STACK.walk(OpenSteps::isInsideSend)) {
       while (!open.isEmpty() && open.peek().isInSend()) {
         abandon(open.pop());
       }
     }
   }
 
-  private static boolean isSending() {
-    return STACK.walk(
-        frames ->
-            frames.anyMatch(each -> each.getDeclaringClass() == AbstractSubscribableChannel.class));
+  /** Returns whether another send is calling a handler, or an interceptor such as a wire tap. */
+  private static boolean isInsideSend(Stream<StackWalker.StackFrame> frames) {
+    int interceptorCalls = 0;
+    for (Iterator<StackWalker.StackFrame> each = frames.iterator(); each.hasNext(); ) {
+      Class<?> caller = each.next().getDeclaringClass();
+      // Spring calls interceptors from a nested class. The first such call is the present one.
+      if (caller != AbstractMessageChannel.class
+          && caller.getNestHost() == AbstractMessageChannel.class) {
+        interceptorCalls++;
+      }
+      if (caller == AbstractSubscribableChannel.class || interceptorCalls > 1) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static void abandon(Handling handling) {

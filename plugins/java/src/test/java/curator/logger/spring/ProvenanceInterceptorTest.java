@@ -12,6 +12,7 @@ import curator.logger.Log;
 import curator.logger.Messages;
 import curator.logger.ProvenanceLogger;
 import curator.logger.Step;
+import curator.logger.StepContext;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -31,6 +32,9 @@ import org.slf4j.LoggerFactory;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.integration.channel.QueueChannel;
+import org.springframework.integration.channel.interceptor.WireTap;
 import org.springframework.integration.config.EnableIntegration;
 import org.springframework.integration.config.GlobalChannelInterceptor;
 import org.springframework.integration.core.MessagingTemplate;
@@ -43,6 +47,7 @@ import org.springframework.messaging.MessageChannel;
 import org.springframework.messaging.MessageHandler;
 import org.springframework.messaging.MessagingException;
 import org.springframework.messaging.SubscribableChannel;
+import org.springframework.messaging.support.InterceptableChannel;
 
 /** Runs real flows. Each logs the payloads that it works on, which shows the step for each. */
 @Timeout(60)
@@ -220,6 +225,44 @@ class ProvenanceInterceptorTest {
     assertTrue(lineage.contains(id));
     assertFalse(lineage.contains(log.linkOf("fatal")));
     assertTrue(Step.current().isEmpty());
+  }
+
+  @Test
+  void wireTapLeavesTheStepRunning() throws InterruptedException {
+    start(flow -> flow.transform(ProvenanceInterceptorTest::work).handle(collector));
+    spring.getBean("in", InterceptableChannel.class).addInterceptor(new WireTap(tap()));
+    send("a");
+    assertEquals("ok", log.only("in").get("curator:status"));
+    assertTrue(lineageOfNextResult().contains(log.linkOf("a")));
+  }
+
+  private MessageChannel tap() {
+    QueueChannel tap = new QueueChannel();
+    tap.addInterceptor(spring.getBean(ProvenanceInterceptor.class));
+    return tap;
+  }
+
+  @Test
+  void reactiveChannelPassesTheLineageOn() throws InterruptedException {
+    start(
+        flow ->
+            flow.channel(c -> c.flux())
+                .transform(ProvenanceInterceptorTest::work)
+                .handle(collector));
+    String first = send("a");
+    String second = send("b");
+    assertTrue(lineageOfNextResult().contains(first));
+    Set<String> lineage = lineageOfNextResult();
+    assertTrue(lineage.contains(second));
+    assertFalse(lineage.contains(first));
+  }
+
+  @Test
+  void taskDecoratorCarriesTheStep() {
+    SimpleAsyncTaskExecutor executor = new SimpleAsyncTaskExecutor();
+    executor.setTaskDecorator(StepContext::bind);
+    prov.activity("job").id("job").run(job -> executor.submitCompletable(() -> work("a")).join());
+    assertEquals("job", log.linkOf("a"));
   }
 
   private static Message<?> worked(Message<?> message) {

@@ -1,0 +1,76 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.springframework.boot</groupId>
+    <artifactId>spring-boot-starter-parent</artifactId>
+    <version>4.2.0</version>
+    <relativePath/>
+  </parent>
+  <groupId>shop</groupId>
+  <artifactId>pricing</artifactId>
+  <version>1</version>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-integration</artifactId>
+    </dependency>
+    <!-- The test puts the dependency from docs/java.md here. -->
+  </dependencies>
+
+  <!-- Each profile has Spring's adapters, and the broker itself if that is written in Java. -->
+  <profiles>
+    <profile>
+      <id>kafka</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-kafka</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.integration</groupId>
+          <artifactId>spring-integration-kafka</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka_2.13</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>amqp</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-rabbitmq</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.integration</groupId>
+          <artifactId>spring-integration-amqp</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>jms</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-artemis</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.integration</groupId>
+          <artifactId>spring-integration-jms</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.artemis</groupId>
+          <artifactId>artemis-jakarta-server</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.artemis</groupId>
+          <artifactId>artemis-stomp-protocol</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
