@@ -211,6 +211,7 @@ class AccumuloClient:
 
 def _connect(location: Location, hosts: Sequence[tuple[str, int]]) -> Generator[Any]:
     properties = java("java.util.Properties")()
+    properties.put("auth.type", "password")
     if path := location.options.get("properties"):
         with java("java.io.FileInputStream")(path) as file:
             properties.load(file)

@@ -8,7 +8,6 @@ from functools import cache
 from typing import Any, TypeVar
 
 import jpype
-import jpype.config
 
 from curator.store.errors import StoreError
 
@@ -48,8 +47,6 @@ def start() -> None:
     """Start the virtual machine, unless it is running, and check that it has the client's jars."""
     with _starting:
         if not jpype.isJVMStarted():
-            # At exit, Java would wait for the calls that an outage has held up.
-            jpype.config.destroy_jvm = False
             try:
                 jpype.startJVM(*_OPTIONS, interrupt=False)
             except (OSError, RuntimeError, ValueError) as error:

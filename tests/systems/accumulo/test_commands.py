@@ -1,12 +1,14 @@
 """The commands give the same answers as on SQLite, and say what is wrong with a set-up."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from curator.model.times import now, to_iso
 from curator.store import connect
 from curator.store.accumulo.client import EVERYTHING
 from tests.databases import free_port
@@ -17,8 +19,8 @@ from tests.systems.accumulo.tables import administer, client_of
 
 # What to import, what to ingest, and some names to ask about.
 REAL_DATA = {
-    "dbt": ("dbt/events.jsonl", "dbt/logs/dbt.log", ["revenue", "stg_orders"]),
-    "airflow": ("airflow/events.jsonl", "airflow/task-logs", ["revenue", "load"]),
+    "dbt": ("dbt/events.jsonl", "dbt/logs/dbt.log", ["stg_orders", "revenue"]),
+    "airflow": ("airflow/events.jsonl", "airflow/task-logs", ["revenue", "shop.load"]),
     "cwltool": ("real-prov/cwltool/revsort.json", "real-logs", ["output.txt"]),
 }
 
@@ -43,13 +45,19 @@ def failure(url, *words, **variables):
 def test_real_data_gives_the_same_answers_as_on_sqlite(cli, corpus, url, source):
     events, logs, names = REAL_DATA[source]
     stores = ["--db", "plain.db"], ["--db", "logs.db", "--graph", url]
+    started = to_iso(now())
+
+    def answer(*words):
+        """The times of the import and of the question differ between the stores."""
+        said = cli(*words, "--json").stdout
+        return re.sub(r"[\d-]+T[\d:.]+Z", lambda time: min(time[0], started), said).split(", ")
+
     for store in stores:
         cli("import", corpus / events, *store)
         cli("ingest", corpus / logs, *store)
     questions = [(ask, name) for ask in ("why", "ancestors", "impact") for name in names]
     for question in (*questions, ("map",), ("runs",)):
-        ours, theirs = (cli(*question, "--json", *store).stdout for store in reversed(stores))
-        assert ours == theirs != "", question
+        assert answer(*question, *stores[1]) == answer(*question, *stores[0]) != [""], question
 
 
 def test_copy_and_rebuild_work_to_it_and_from_it(cli, url):
@@ -96,7 +104,8 @@ def test_each_mistake_in_a_set_up_gives_one_line(cluster, url):
 def test_a_client_file_can_hold_the_password(cli, cluster):
     Path("client.properties").write_text(f"auth.principal=root\nauth.token={PASSWORD}\n")
     store = "--graph", f"accumulo://{cluster.address}/test?properties=client.properties"
-    cli("ingest", "-", *store, stdin=derivation("b", "a") + "\n")
+    Path("a.log").write_text(derivation("b", "a") + "\n")
+    cli("ingest", "a.log", *store)
     assert len(cli.json("ancestors", "b", *store)["vertices"]) == 2
 
 
@@ -113,7 +122,8 @@ def test_the_permissions_on_the_page_are_enough(cli, cluster, url):
 
     administer(url, grant)
     writer, reader = (cluster.url("lineage.graph", user) for user in ("writer", "reader"))
-    cli("ingest", "-", "--graph", writer, stdin=derivation("b", "a") + "\n")
+    Path("a.log").write_text(derivation("b", "a") + "\n")
+    cli("ingest", "a.log", "--graph", writer)
     cli("rebuild", "--graph", writer)
     assert len(cli.json("ancestors", "b", "--graph", reader)["vertices"]) == 2
     Path("more.log").write_text(derivation("c", "b") + "\n")

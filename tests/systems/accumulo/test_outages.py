@@ -9,6 +9,7 @@ import pytest
 from curator.store import connect
 from tests.servers import ndjson
 from tests.support import derivation, eventually
+from tests.systems.accumulo.test_commands import failure
 
 _RECOVERY_SECONDS = 300
 
@@ -60,6 +61,8 @@ def test_an_outage_gives_503_and_ends_with_no_restart(serve, cluster, url, lost)
         assert "Cannot use the store" in server.post(body, 503, key)["detail"]
         assert "Cannot use the store" in server.get("stats", 503)["detail"]
         assert server.http.get("/healthz").status_code == 503
+        # A command ends, although the client is still trying.
+        assert "Cannot use the store" in failure(f"{url}&timeout=5", "stats")
     eventually(lambda: server.http.get("/healthz").is_success, _RECOVERY_SECONDS)
     assert server.post(body, headers=key) == {"events": 20, "records": 20, "rejected": 0}
     eventually(lambda: server.http.get("/api/v1/stats").is_success, _RECOVERY_SECONDS)
