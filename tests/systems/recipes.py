@@ -14,14 +14,14 @@ from tests.support import ROOT
 class Shell(ExitStack):
     """`make test-systems` installs each tool into a folder of `.venv`."""
 
-    def __init__(self, tool, page, server, **variables):
+    def __init__(self, tool, page, server, has_exports=True, **variables):
         super().__init__()
         self._page, self._url = page, server.url
         folders = ROOT / ".venv" / tool / "bin", Path(sys.executable).parent, os.environ["PATH"]
         assert folders[0].exists(), "run these with `make test-systems`"
         path = os.pathsep.join(map(str, folders))
         self.environment = os.environ | {"PATH": path, "DO_NOT_TRACK": "1"} | variables
-        self._exports = self.block(1)
+        self._exports = self.block(1) if has_exports else ""
 
     def block(self, number):
         return block_of(self._page, "sh", number).replace(DEFAULT_URL, self._url)

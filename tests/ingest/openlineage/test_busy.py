@@ -14,6 +14,7 @@ from curator.model.times import from_iso
 from curator.store import connect
 from curator.store.graph_store import Batch
 from curator.store.packed import Packer
+from curator.store.sql.graph.periods import BLOCK_SIZE
 from tests.ingest.openlineage.events import changed, dataset, event, run
 from tests.store.memory_store import MemoryStore
 
@@ -123,6 +124,8 @@ HISTORIES = {
 @pytest.mark.parametrize("history", HISTORIES)
 def test_an_event_reads_only_the_edges_near_it(history, monkeypatch):
     runs, read = 2000, Counter()
+    # This looks twice at two blocks. Half of a block is versions, and each has three edges.
+    most = 7 * BLOCK_SIZE if history == "stated" else runs
     with connect("curator.db") as db:
         add_and_join(db.graph, packed(*(e for n in range(runs) for e in HISTORIES[history](n))))
         edges_of = db.graph.edges_of
@@ -136,7 +139,7 @@ def test_an_event_reads_only_the_edges_near_it(history, monkeypatch):
         for each in (*HISTORIES[history](runs), *run(runs * 3, "last", (), ["a"]), *late):
             read.clear()
             add_and_join(db.graph, packed(each))
-            assert 0 < read["edges"] < runs, each
+            assert 0 < read["edges"] < most, each
 
 
 def test_a_new_dataset_is_never_stored_without_a_time(stores):
