@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -18,7 +18,7 @@ from curator.formats.openlineage.events import (
     dig,
     items_at,
 )
-from curator.formats.openlineage.writes import is_replaced, stated_pairs
+from curator.formats.openlineage.writes import Write, is_replaced, stated_pairs
 from curator.model.datasets.identities import dataset_id
 from curator.model.datasets.records import (
     REPLACES,
@@ -50,12 +50,6 @@ _STEADY |= {"processing_engine", "sourceCode", "sourceCodeLocation"}
 
 _last_exception = re.compile(r"^([A-Za-z_][\w.]*)(?::|$)", re.MULTILINE).findall
 _java_exception = re.compile(r"((?:[\w$]++\.)++[\w$]++)(?::|\n|$)").match
-
-
-class _Write(NamedTuple):
-    dataset: str
-    version: str
-    attributes: dict[str, object]
 
 
 def read(text: str) -> Document:
@@ -121,9 +115,9 @@ def _run(
     if not has_written:
         attributes[terms.PLANNED] = list(map(_id, outputs))
         attributes["openlineage:output"] = _with_facets(outputs, (), kind)
-    writes = [_write(event, id, dataset, kind) for dataset in outputs if has_written]
+    writes = [_write(event, id, dataset, kind, time) for dataset in outputs if has_written]
     if kind == "COMPLETE" and spark.is_wrapper(event):
-        attributes[terms.WRAPPED_WRITE] = [each._asdict() | {"time": time} for each in writes]
+        attributes[terms.WRAPPED_WRITE] = msgspec.to_builtins(writes)
         writes = []
     if parent := _parent(run):
         attributes[term.PARENT] = parent.id
@@ -148,12 +142,13 @@ def _run(
         yield from (entity, Entity(entity.id, write.attributes), link, made)
 
 
-def _write(event: LineageEvent, run: str, dataset: Dataset, kind: str) -> _Write:
+def _write(event: LineageEvent, run: str, dataset: Dataset, kind: str, time: int) -> Write:
     version = None if spark.may_state_old_version(event) else _stated_version(dataset)
     every = (dataset.facets or {}) | (dataset.output_facets or {})
     facets = _facets("", _facets_to_keep(every, kind))
     columns = {"openlineage:column": list(_columns(dataset))}
-    return _Write(_id(dataset), version or run, facets | columns)
+    check_id(Entity.version(_id(dataset), version or run).id)
+    return Write(_id(dataset), version or run, time, facets | columns)
 
 
 def _with_others(listed: list[Dataset], others: list[Dataset]) -> list[Dataset]:

@@ -42,9 +42,10 @@ _NODES = *_SHORT_NAMES, *_ECHOES, _DYNAMIC_OVERWRITE, _OVERWRITE
 
 _known_node = re.compile(rf"(?<=\.)(?:{'|'.join(_NODES)})(?=\.|$)").search
 _after_lost_task = re.compile(
-    r"Job aborted due to stage failure: [^\n]{0,500}? executor [\w-]++\): (?:[\w$]++\.)*+(.+)",
+    r"Job aborted due to stage failure: [^\n]{0,500}? executor [\w-]++\): (.+)",
     re.DOTALL,
 ).match
+_package = re.compile(r"^(?:[\w$]++\.)++").sub
 _python_error = re.compile(r"^[A-Za-z_][\w.]*+: (?!Traceback ).*+", re.MULTILINE).findall
 
 
@@ -107,9 +108,10 @@ def cause_in(message: object) -> object:
     """Return a job's error without the tasks and stages that Spark names before its cause."""
     if not (isinstance(message, str) and (found := _after_lost_task(message))):
         return message
-    if found[1].startswith("PythonException"):
-        return next(reversed(_python_error(found[1].partition("\n\tat ")[0])), found[1])
-    return found[1].partition("\n\tat ")[0]
+    # Spark 3 wraps what goes wrong in a write, so the last cause is the one to tell.
+    cause = _package("", found[1].rpartition("\nCaused by: ")[2]).partition("\n\tat ")[0]
+    errors = _python_error(cause) if cause.startswith("PythonException") else []
+    return errors[-1] if errors else cause
 
 
 def _job_type(event: LineageEvent, name: str) -> object:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
+
 from curator.formats.openlineage import spark
 from curator.formats.openlineage.events import Dataset, LineageEvent, dig, items_at
 
@@ -25,6 +27,15 @@ _replacing_statements = [
 _overwrites_partition = re.compile(
     rf"\binsert\s++overwrite\s++(?:table\s++|into\s++)?{_TABLE}\s*+partition\b", re.IGNORECASE
 ).finditer
+
+
+class Write(msgspec.Struct):
+    """One version that a run wrote, with the attributes of its entity."""
+
+    dataset: str
+    version: str
+    time: int
+    attributes: dict[str, Any]
 
 
 def is_replaced(output: Dataset, event: LineageEvent) -> bool:

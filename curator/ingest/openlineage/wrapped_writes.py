@@ -5,12 +5,14 @@ Only the query says whether it appended or failed, so the version is the query's
 always run or report such a query, and then the version is the wrapper's.
 """
 
-import json
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any
+from contextlib import suppress
+
+import msgspec
 
 from curator.formats.openlineage import terms
 from curator.formats.openlineage.spark import SPARK
+from curator.formats.openlineage.writes import Write
 from curator.ingest.openlineage.timelines import earliest
 from curator.model.datasets.records import generation, version_of
 from curator.model.prov.graph import Graph
@@ -27,11 +29,11 @@ def add_unrepeated_writes(store: GraphStore, runs: Iterable[Vertex]) -> None:
     graph = Graph()
     for run in runs:
         for write in _wrapped_writes(run):
-            if not _has_query(store, run, write["dataset"]):
-                entity, link = version_of(write["dataset"], write["version"])
-                described = Entity(entity.id, write["attributes"])
-                made = generation(entity, run.id, write["time"])
-                graph.add([entity, described, link, made], write["time"])
+            if not _has_query(store, run, write.dataset):
+                entity, link = version_of(write.dataset, write.version)
+                described = Entity(entity.id, write.attributes)
+                made = generation(entity, run.id, write.time)
+                graph.add([entity, described, link, made], write.time)
     if graph.vertices:
         store.add(graph)
 
@@ -44,12 +46,12 @@ def retract_repeated_writes(store: GraphStore, runs: Iterable[Vertex]) -> set[st
     retracted = set()
     for wrapper in _wrappers_among_or_around(store, runs):
         for write in _wrapped_writes(wrapper):
-            id = Entity.version(write["dataset"], write["version"]).id
+            id = Entity.version(write.dataset, write.version).id
             leaving = store.edges_of([id], upstream=True)
             made = [edge for edge in leaving if edge.relation == "wasGeneratedBy"]
             own = [edge for edge in made if edge.target == wrapper.id]
             # A version that nothing made may be left from an attempt that was interrupted.
-            if leaving and (own or not made) and _has_query(store, wrapper, write["dataset"]):
+            if leaving and (own or not made) and _has_query(store, wrapper, write.dataset):
                 store.remove_edges(own)
                 retracted.add(id)
     return retracted
@@ -64,10 +66,11 @@ def remove_unstated(store: GraphStore, versions: Collection[str]) -> None:
         store.remove_vertices(unstated)
 
 
-def _wrapped_writes(run: Vertex) -> list[Any]:
-    is_reported = terms.JOB in run.attributes
-    values = run.attributes.get(terms.WRAPPED_WRITE, ()) if is_reported else ()
-    return [json.loads(value_text(value)) for value in values]
+def _wrapped_writes(run: Vertex) -> Iterator[Write]:
+    for value in run.attributes.get(terms.WRAPPED_WRITE, ()):
+        # Any provenance line can state this attribute, with any value.
+        with suppress(msgspec.DecodeError):
+            yield msgspec.json.decode(value_text(value), type=Write)
 
 
 def _wrappers_among_or_around(store: GraphStore, runs: Iterable[Vertex]) -> Iterable[Vertex]:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from curator.formats.openlineage.terms import WRAPPED_WRITE
+from curator.model.prov.vertices import Activity
 from curator.model.times import SECOND, to_iso
 from curator.store import connect
 from tests.ingest.openlineage.events import FIRST_MINUTE, add, dataset, event
@@ -143,6 +145,13 @@ def test_a_replaced_table_does_not_take_the_number_of_the_one_before(db, cli):
         assert runs_behind(cli, f"out{day}") == {"app", f"load{day}", f"read{day}"}
 
 
+@pytest.mark.parametrize("value", ["{", '{"dataset": 1}', "[]"])
+def test_a_malformed_write_on_a_wrapper_is_ignored(db, cli, value):
+    db.graph.add([Activity("load-wrapper", attributes={WRAPPED_WRITE: value})])
+    add(db, *saved(5, "load", OVERWRITE))
+    assert runs_behind(cli, "t") == {"app", "load"}
+
+
 def test_a_table_is_named_as_its_catalog_names_it(db, cli):
     add(db, *SEED)
     assert {cli.json("show", name)["id"] for name in ("t", "default.t", "warehouse/t")} == {
@@ -178,6 +187,7 @@ FRAME = "\n\tat org.example.Task.run(Task.scala:1)"
     [
         ("[DIVIDE_BY_ZERO] Division by zero.", "[DIVIDE_BY_ZERO] Division by zero."),
         (f"{LOST}java.lang.RuntimeException: no rate{FRAME}", "RuntimeException: no rate"),
+        (f"{LOST}a.Wrapped: no write{FRAME}\nCaused by: b.Cause: no rate{FRAME}", "Cause: no rate"),
         (
             f"{LOST}org.apache.spark.api.python.PythonException: Traceback (most recent call last):"
             f"\n  File \"job.py\", line 3, in rate\nKeyError: 'EUR'\n{FRAME}",
