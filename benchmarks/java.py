@@ -11,7 +11,7 @@ from tests.project.test_docs import block_of
 
 PROGRAM = Path(__file__).absolute().with_name("StepCost.java")
 # This is the mean length of the step's three lines.
-LINE_LENGTH = 430
+LINE_LENGTH = 390
 # Each backend has its name, and the place of its configuration among the page's XML blocks.
 BACKENDS = {"logback": ("Logback", 1), "log4j2": ("log4j 2", 2)}
 

@@ -30,11 +30,16 @@ final class Documents {
   }
 
   private void add(List<ProvRecord> records) {
-    List<ProvRecord> masked = new ArrayList<>(records.size());
+    List<ProvRecord> masked = records;
     String document;
     try {
-      records.forEach(record -> masked.add(SafeRecords.withoutCredentials(record)));
-      document = ProvJson.document(masked, bundle);
+      ProvJson written = new ProvJson(records, bundle);
+      // Nearly all documents have no hint of a credential, and need no second pass.
+      if (written.hasHint()) {
+        masked = records.stream().map(SafeRecords::withoutCredentials).toList();
+        written = new ProvJson(masked, bundle);
+      }
+      document = written.toString();
     } catch (RuntimeException problem) {
       // Halving the records leaves a bad one by itself in the end.
       if (records.size() > 1) {
@@ -79,6 +84,6 @@ final class Documents {
     } else {
       parts.add(record);
     }
-    parts.forEach(part -> documents.add(ProvJson.document(List.of(part), bundle)));
+    parts.forEach(part -> documents.add(new ProvJson(List.of(part), bundle).toString()));
   }
 }

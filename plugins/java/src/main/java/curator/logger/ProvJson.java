@@ -2,6 +2,8 @@ package curator.logger;
 
 import curator.logger.Attributes.Attribute;
 import curator.logger.internal.Ascii;
+import curator.logger.internal.CredentialHints;
+import curator.logger.internal.Ids;
 import curator.logger.internal.Name;
 import curator.logger.internal.Terms;
 import curator.logger.internal.Timestamp;
@@ -9,40 +11,55 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Writes records as one PROV-JSON document: ASCII, on one line, and valid whatever they hold. */
 final class ProvJson {
   private static final String OPENING = "{\"prefix\":{\"default\":\"urn:curator:\"}";
   static final String EMPTY = OPENING + "}";
 
-  private final StringBuilder json = new StringBuilder(768);
+  private static final int USUAL_RECORD_LENGTH = 200;
 
-  private ProvJson() {}
+  private final StringBuilder json;
+  private boolean hasHint;
+
+  private ProvJson() {
+    json = new StringBuilder();
+  }
 
   /**
-   * Returns the document, with the records inside the bundle unless that is null.
+   * Writes the document, with the records inside the bundle unless that is null.
    *
    * @throws IllegalArgumentException if an id is empty
    */
-  static String document(List<ProvRecord> records, String bundle) {
-    ProvJson writer = new ProvJson();
-    writer.json.append(OPENING);
+  ProvJson(List<ProvRecord> records, String bundle) {
+    json = new StringBuilder(records.size() * USUAL_RECORD_LENGTH).append(OPENING);
     if (bundle == null) {
-      writer.sections(records);
+      sections(records);
     } else {
-      writer.key("bundle").append('{');
-      writer.key(name(bundle)).append('{');
-      writer.sections(records);
-      writer.json.append("}}");
+      key("bundle").append('{');
+      key(name(bundle)).append('{');
+      sections(records);
+      json.append("}}");
     }
-    return writer.json.append('}').toString();
+    json.append('}');
   }
 
   /** Returns the text by which an attribute's values are ordered. */
   static String sortKey(Object value) {
     ProvJson writer = new ProvJson();
     writer.value(value);
-    return writer.json.toString();
+    return writer.toString();
+  }
+
+  /** Returns false if the document surely holds no credential. */
+  boolean hasHint() {
+    return hasHint;
+  }
+
+  @Override
+  public String toString() {
+    return json.toString();
   }
 
   /** Writes each section where its first record is. */
@@ -83,7 +100,7 @@ final class ProvJson {
   }
 
   /** Returns a record's key. That of a relation with no id is its place among the records. */
-  private static String keyOf(List<ProvRecord> records, int at) {
+  private String keyOf(List<ProvRecord> records, int at) {
     ProvRecord record = records.get(at);
     String id = record instanceof Vertex vertex ? vertex.id() : ((Relation) record).identifier;
     return id == null ? "_:" + (at + 1) : name(id);
@@ -91,19 +108,32 @@ final class ProvJson {
 
   /** Writes the statements of one id. PROV-JSON puts several in an array. */
   private void statements(String key, List<ProvRecord> records) {
-    key(key).append(records.size() > 1 ? "[" : "");
-    for (int at = 0; at < records.size(); at++) {
-      json.append(at > 0 ? ",{" : "{");
-      if (records.get(at) instanceof Relation relation) {
-        end(relation.kind.sourceKey(), relation.source);
-        end(relation.kind.targetKey(), relation.target);
-        attributes(relation.attributes, relation.kind);
-      } else {
-        attributes(((Vertex) records.get(at)).attributes, null);
-      }
-      json.append('}');
+    key(key);
+    if (records.size() == 1) {
+      statement(records.get(0));
+    } else {
+      array(records, this::statement);
     }
-    json.append(records.size() > 1 ? "]" : "");
+  }
+
+  private void statement(ProvRecord record) {
+    json.append('{');
+    if (record instanceof Relation relation) {
+      end(relation.kind.sourceKey(), relation.source);
+      end(relation.kind.targetKey(), relation.target);
+      attributes(relation.attributes, relation.kind);
+    } else {
+      attributes(((Vertex) record).attributes, null);
+    }
+    json.append('}');
+  }
+
+  private <T> void array(List<T> items, Consumer<T> write) {
+    for (int at = 0; at < items.size(); at++) {
+      json.append(at == 0 ? '[' : ',');
+      write.accept(items.get(at));
+    }
+    json.append(']');
   }
 
   private void end(String key, String id) {
@@ -117,7 +147,7 @@ final class ProvJson {
       String name = attribute.name();
       if (kind != null && (name.equals(kind.sourceKey()) || name.equals(kind.targetKey()))) {
         member(Ascii.encoded(name), attribute.values());
-      } else if (Terms.TIME_ARGUMENTS.contains(name) || Terms.ID_ARGUMENTS.contains(name)) {
+      } else if (Name.of(name).isArgument()) {
         argument(name, attribute.values());
       } else {
         member(name(name), attribute.values());
@@ -133,7 +163,10 @@ final class ProvJson {
     for (int at = 0; at < values.size(); at++) {
       Object value = values.get(name.equals(Terms.END_TIME) ? values.size() - 1 - at : at);
       if (!isWritten && isWellFormed(value, isTime)) {
-        key(name).append('"').append(isTime ? value : name(value.toString())).append('"');
+        key(name)
+            .append('"')
+            .append(isTime ? value.toString() : name(value.toString()))
+            .append('"');
         isWritten = true;
       } else {
         rest.add(value);
@@ -152,20 +185,26 @@ final class ProvJson {
   }
 
   private void member(String key, List<Object> values) {
-    key(key).append(values.size() > 1 ? "[" : "");
-    for (int at = 0; at < values.size(); at++) {
-      json.append(at > 0 ? "," : "");
-      value(values.get(at));
+    key(key);
+    if (values.size() == 1) {
+      value(values.get(0));
+    } else {
+      array(values, this::value);
     }
-    json.append(values.size() > 1 ? "]" : "");
   }
 
   private void value(Object value) {
     if (value instanceof String text) {
+      hasHint |= CredentialHints.appearIn(text);
       Ascii.appendQuoted(json, text);
     } else if (value instanceof Literal literal) {
       boolean isName = Literal.QUALIFIED_NAME.equals(literal.datatype());
-      Ascii.appendQuoted(json.append("{\"$\":"), isName ? name(literal.text()) : literal.text());
+      json.append("{\"$\":");
+      if (isName) {
+        json.append('"').append(name(literal.text())).append('"');
+      } else {
+        value(literal.text());
+      }
       if (literal.language() != null) {
         Ascii.appendQuoted(key("lang"), literal.language());
       } else {
@@ -183,7 +222,13 @@ final class ProvJson {
     return json.append(isFirst ? "\"" : ",\"").append(key).append("\":");
   }
 
-  private static String name(String id) {
-    return Name.of(id).written();
+  private String name(String id) {
+    // Most ids are new UUIDs, which need no encoding and would push all else out of the cache.
+    if (Ids.isHexAndHyphens(id)) {
+      return id;
+    }
+    Name name = Name.of(id);
+    hasHint |= name.hasHint();
+    return name.written();
   }
 }

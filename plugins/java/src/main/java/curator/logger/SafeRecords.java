@@ -1,13 +1,10 @@
 package curator.logger;
 
 import curator.logger.Attributes.Attribute;
-import curator.logger.internal.CredentialHints;
 import curator.logger.internal.Credentials;
 import curator.logger.internal.Faults;
-import curator.logger.internal.Name;
 import curator.logger.internal.SafeText;
 import curator.logger.internal.Terms;
-import curator.logger.internal.Timestamp;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -46,38 +43,11 @@ final class SafeRecords {
   }
 
   static ProvRecord withoutCredentials(ProvRecord record) {
-    // Nearly all records have no hint of one, and need no copy.
-    return hasHint(record) ? rewritten(record, Credentials::masked, SafeRecords::masked) : record;
+    return rewritten(record, Credentials::masked, SafeRecords::masked);
   }
 
   static ProvRecord withShortValues(ProvRecord record) {
     return rewritten(record, id -> id, SafeRecords::shortened);
-  }
-
-  private static boolean hasHint(ProvRecord record) {
-    if (record instanceof Relation edge) {
-      return hasHint(edge.source)
-          || hasHint(edge.target)
-          || hasHint(edge.identifier)
-          || hasHint(edge.attributes);
-    }
-    return hasHint(((Vertex) record).id()) || hasHint(((Vertex) record).attributes);
-  }
-
-  private static boolean hasHint(Attributes attributes) {
-    for (Attribute attribute : attributes) {
-      for (Object value : attribute.values()) {
-        if (!(value instanceof Timestamp)
-            && (hasHint(attribute.name()) || CredentialHints.appearIn(Values.text(value)))) {
-          return true;
-        }
-      }
-    }
-    return false;
-  }
-
-  private static boolean hasHint(String name) {
-    return name != null && Name.of(name).hasHint();
   }
 
   private static Attribute masked(Attribute attribute) {

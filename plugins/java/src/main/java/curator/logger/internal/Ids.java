@@ -12,6 +12,12 @@ public final class Ids {
   private static final SecureRandom RANDOM = new SecureRandom();
   private static volatile Millisecond latest = begin(0);
 
+  private static final boolean[] IS_OF_UUID = new boolean[128];
+
+  static {
+    "0123456789abcdef-".chars().forEach(each -> IS_OF_UUID[each] = true);
+  }
+
   private Ids() {}
 
   /** Returns a UUIDv7 that counts up from a random start each millisecond (RFC 9562, method 2). */
@@ -28,6 +34,17 @@ public final class Ids {
   /** Returns 16 random hex digits. */
   public static String randomHex() {
     return HexFormat.of().toHexDigits(RANDOM.nextLong());
+  }
+
+  /** Returns whether the text has only the characters of a UUID, and is not empty. */
+  public static boolean isHexAndHyphens(String text) {
+    for (int at = 0; at < text.length(); at++) {
+      char each = text.charAt(at);
+      if (each >= IS_OF_UUID.length || !IS_OF_UUID[each]) {
+        return false;
+      }
+    }
+    return !text.isEmpty();
   }
 
   private static Millisecond begin(long time) {

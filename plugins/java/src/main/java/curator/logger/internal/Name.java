@@ -8,8 +8,9 @@ import java.util.regex.Pattern;
  * @param text the name as it was given
  * @param written the same as a qualified name in Curator's namespace
  * @param hasHint whether it may hold a credential, or be the name of one
+ * @param isArgument whether it is one of PROV's formal arguments
  */
-public record Name(String text, String written, boolean hasHint) {
+public record Name(String text, String written, boolean hasHint, boolean isArgument) {
   private static final Pattern STANDARD = Pattern.compile("(?:prov|xsd):\\w+");
 
   /**
@@ -29,7 +30,8 @@ public record Name(String text, String written, boolean hasHint) {
     int slot = text.hashCode() & (RECENT.length - 1);
     Name name = RECENT[slot];
     if (name == null || !name.text.equals(text)) {
-      name = new Name(text, write(text), CredentialHints.appearIn(text));
+      boolean isArgument = Terms.TIME_ARGUMENTS.contains(text) || Terms.ID_ARGUMENTS.contains(text);
+      name = new Name(text, write(text), CredentialHints.appearIn(text), isArgument);
       if (text.length() <= LONGEST_KEPT) {
         RECENT[slot] = name;
       }
