@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 # More than the cores, since many tests wait for a server.
 WORKERS ?= 3
 FUZZ_SECONDS ?= 60
-SYSTEMS := airflow-2 airflow-3 dbt
+SYSTEMS := airflow-2 airflow-3 dbt spark spring
 # The tests start Curator hundreds of times, and an installed copy has its bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -22,7 +22,8 @@ quick: lint
 test: lint
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
 
-test-systems: $(VENV)/installed-dev $(SYSTEMS:%=$(VENV)/%) $(VENV)/collector/bin/collector
+test-systems: $(VENV)/installed-dev $(SYSTEMS:%=$(VENV)/%) $(VENV)/collector/bin/collector \
+  $(VENV)/accumulo/lib
 	$(BIN)/pytest tests/systems --override-ini faulthandler_timeout=1800
 
 lint: $(VENV)/installed-dev
@@ -31,7 +32,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/installed-dev $(VENV)/ml-metadata
+bench: $(VENV)/installed-dev $(VENV)/ml-metadata $(VENV)/accumulo/lib
 	$(BIN)/python -m benchmarks --write $(PARTS)
 
 fuzz: $(VENV)/installed-dev
@@ -72,3 +73,7 @@ $(VENV)/collector/bin/collector: $(wildcard tests/systems/collector/*)
 	mkdir -p $(@D)
 	cp $^ $(VENV)/collector
 	cd $(VENV)/collector && go build -mod=mod -o bin/collector .
+
+$(VENV)/accumulo/lib: tests/systems/accumulo/pom.xml
+	rm -rf $(@D) && mkdir -p $(@D) && cp $< $(@D)
+	mvn --quiet --batch-mode --file $(@D)

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import (
+    accumulo,
     accuracy,
     answers,
     archive,
@@ -14,6 +15,7 @@ from benchmarks import (
     growth,
     ingest,
     integrations,
+    java,
     logger,
     openlineage,
     otlp,
@@ -34,10 +36,11 @@ from benchmarks.workload import STEP_RECORDS
 
 # These read the log and the store that `ingest` makes.
 AFTER_INGEST = {"traverse": traversals, "scale": scale, "serve": serve, **backends.PARTS}
-AFTER_INGEST["explore"] = explorer
+AFTER_INGEST |= {"accumulo": accumulo, "explore": explorer}
 PARTS = {
     "write": logger,
     "integrate": integrations,
+    "java": java,
     "watch": watched_job,
     "start": start_up,
     "peers": peer_stores,
