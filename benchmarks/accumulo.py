@@ -6,6 +6,7 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.backends import GRAPH_TABLES
@@ -35,6 +36,11 @@ class _TimedClient(AccumuloClient):
             self.run(self.send(mutations))
         self.seconds += time.perf_counter() - started
 
+    @contextmanager
+    def writing(self, changes: Changes) -> Iterator[None]:
+        self.write(changes)
+        yield
+
 
 def measure(folder: Path, records: int) -> Iterator[Result]:
     if not JARS.exists():
@@ -57,8 +63,8 @@ def measure(folder: Path, records: int) -> Iterator[Result]:
         yield Result(f"{work} the same cells and rows", "records/s", rate, same, at_least=0.5)
         yield Result(f"{work} the graph's cells alone", "records/s", rate, alone)
         size = _compacted_size(url)
-        yield from _queries(logs, url, records)
         yield Result("Accumulo: disk, the graph alone", "bytes a record", size / records)
+        yield from _queries(logs, url, records)
 
 
 def _new_table(cluster: MiniCluster, folder: Path) -> str:

@@ -9,11 +9,15 @@ from typing import Any, NamedTuple
 
 from curator.store.accumulo.jvm import accumulo, byte_array, java
 
-_LENGTHS = [bytes([length]) for length in range(128)]
+# A number below this takes one byte.
+_SHORT = 128
+_LENGTHS = [bytes([length]) for length in range(_SHORT)]
 # The flags of a mutation in the second version of its format, with its values in line.
 _MUTATION = b"\x80"
 # An update has no visibility and no timestamp. Its third byte says whether it is a deletion.
 _PUT, _DELETE = b"\0\0\0", b"\0\0\1"
+# Most cells are short, and this makes one in a single step.
+_SHORT_PUT = b"%c%b%c%b" + _PUT + b"%c%b"
 _BYTES_AT_ONCE = 4 << 20
 
 
@@ -34,7 +38,11 @@ class Changes:
         return bool(self._rows)
 
     def put(self, row: bytes, family: bytes, qualifier: bytes = b"", value: bytes = b"") -> None:
-        self._rows[row].append(_sized(family) + _sized(qualifier) + _PUT + _sized(value))
+        if len(qualifier) < _SHORT and len(value) < _SHORT:
+            sized = len(family), family, len(qualifier), qualifier, len(value), value
+            self._rows[row].append(_SHORT_PUT % sized)
+        else:
+            self._rows[row].append(_sized(family) + _sized(qualifier) + _PUT + _sized(value))
 
     def delete(self, row: bytes, family: bytes, qualifier: bytes = b"") -> None:
         self._rows[row].append(_sized(family) + _sized(qualifier) + _DELETE + _sized(b""))
@@ -59,10 +67,13 @@ def read_cells(entries: Any) -> list[Cell]:
     cells, at, value_end = [], 4, 4
     while at < len(keys):
         # A key has the offsets of its last three parts, its length, the parts, a time and a flag.
-        family, at = _read_number(keys, at)
-        qualifier, at = _read_number(keys, at)
-        visibility, at = _read_number(keys, at)
-        length, at = _read_number(keys, at)
+        if (head := keys[at : at + 4]).isascii():
+            (family, qualifier, visibility, length), at = head, at + 4
+        else:
+            family, at = _read_number(keys, at)
+            qualifier, at = _read_number(keys, at)
+            visibility, at = _read_number(keys, at)
+            length, at = _read_number(keys, at)
         key = keys[at : at + visibility]
         at = _read_number(keys, at + length)[1] + 1
         value_start = value_end + 4
@@ -88,12 +99,12 @@ def _serialised(name: str, items: Any) -> bytes:
 
 
 def _sized(data: bytes) -> bytes:
-    return (_LENGTHS[len(data)] if len(data) < 128 else _number(len(data))) + data
+    return (_LENGTHS[len(data)] if len(data) < _SHORT else _number(len(data))) + data
 
 
 def _number(number: int) -> bytes:
     """Return Hadoop's variable-length form of a number that is not negative."""
-    if number < 128:
+    if number < _SHORT:
         return _LENGTHS[number]
     size = (number.bit_length() + 7) // 8
     return bytes([0x90 - size]) + number.to_bytes(size)
@@ -101,7 +112,7 @@ def _number(number: int) -> bytes:
 
 def _read_number(data: bytes, at: int) -> tuple[int, int]:
     """Return the number that `_number` wrote at this position, and the position after it."""
-    if (first := data[at]) < 128:
+    if (first := data[at]) < _SHORT:
         return first, at + 1
     end = at + 1 + 0x90 - first
     return int.from_bytes(data[at + 1 : end]), end

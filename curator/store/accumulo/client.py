@@ -5,7 +5,7 @@ import socket
 import sys
 import time
 from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
 from curator.store.accumulo import jvm
@@ -83,15 +83,27 @@ class AccumuloClient:
 
     def run(self, steps: Generator[T], is_slow: bool = False) -> list[T]:
         """Run a generator that calls Java, and return all that it yields."""
-        try:
-            return self._caller.run(steps, is_slow)
-        except jvm.JavaFailure as error:
-            raise self._failure(str(error)) from None
+        with self._reporting():
+            return self._caller.start(steps, is_slow)()
 
     def write(self, changes: Changes) -> None:
         """Return once the tablet servers have synced these changes to their logs."""
         if changes:
             self.run(self.send(changes.mutations()))
+
+    @contextmanager
+    def writing(self, changes: Changes) -> Iterator[None]:
+        """Write the changes while the block runs, and wait for them when it ends."""
+        with self._reporting():
+            wait = self._caller.start(self.send(changes.mutations()), is_slow=False)
+            try:
+                yield
+            except Exception:
+                # Waiting records a write that is still trying, so that none can overtake it.
+                with suppress(jvm.JavaFailure):
+                    wait()
+                raise
+            wait()
 
     def send(self, batches: Iterable[Any]) -> Generator[None]:
         """Write Java lists of mutations, and yield after each. It is a generator for `run`."""
@@ -204,6 +216,13 @@ class AccumuloClient:
             except (OSError, UnicodeError) as error:
                 cause = getattr(error, "strerror", None) or str(error)
         raise self._failure(f"ZooKeeper cannot be reached ({cause})")
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except jvm.JavaFailure as error:
+            raise self._failure(str(error)) from None
 
     def _failure(self, cause: str) -> StoreError:
         return StoreError(f"Cannot use the store {self.shown}: {cause.rstrip('.')}.")

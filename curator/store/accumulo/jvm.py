@@ -2,9 +2,9 @@
 
 import os
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import jpype
@@ -98,28 +98,37 @@ class Caller:
         self._seconds = seconds
         self._overdue: set[threading.Thread] = set()
 
-    def run(self, steps: Generator[T], is_slow: bool) -> list[T]:
-        """Return all that a generator yields. Each item has the whole time limit."""
-        seconds = self._seconds * (_SLOW if is_slow else 1)
-        silence = JavaFailure(f"it has not answered for {seconds:g} seconds")
+    def start(self, steps: Generator[T], is_slow: bool) -> Callable[[], list[T]]:
+        """Start a generator, and return a function that waits for all that it yields.
+
+        Each item has the whole time limit.
+        """
         for late in list(self._overdue):
             late.join(_GRACE_SECONDS)
             if late.is_alive():
-                raise silence
+                raise _silence(self._seconds)
             self._overdue.discard(late)
         call = _Call(steps)
         call.start()
+        return partial(self._wait, call, self._seconds * (_SLOW if is_slow else 1))
+
+    def _wait(self, call: "_Call", seconds: float) -> list[Any]:
         try:
             done = -1
-            while call.is_alive() and done < (done := len(call.results)):
+            while call.is_alive() and done < len(call.results):
+                done = len(call.results)
                 call.join(seconds)
         finally:
             if is_overdue := call.is_alive():
                 call.is_wanted = False
                 self._overdue.add(call)
-        if failure := silence if is_overdue else call.failure:
+        if failure := _silence(seconds) if is_overdue else call.failure:
             raise failure
         return call.results
+
+
+def _silence(seconds: float) -> JavaFailure:
+    return JavaFailure(f"it has not answered for {seconds:g} seconds")
 
 
 class _Call(threading.Thread):

@@ -25,10 +25,11 @@ class Writer:
 
     def add(self, graph: PackedGraph) -> None:
         # The vertices go first, so that no reader meets an edge that lacks its ends.
-        self._client.write(_vertex_changes(graph))
-        changes = self._index_changes(graph)
-        outdated = self._list_activities(graph, changes)
-        self._client.write(changes)
+        with self._client.writing(_vertex_changes(graph)):
+            index = self._index_changes(graph)
+        with self._client.writing(index):
+            lists, outdated = self._list_changes(graph)
+        self._client.write(lists)
         # An old place is the only way to find its entries, so it goes after them.
         self._client.write(outdated)
 
@@ -55,13 +56,13 @@ class Writer:
             changes.put(layout.label_row(label), layout.LABELS, label)
         return changes
 
-    def _list_activities(self, graph: PackedGraph, changes: Changes) -> Changes:
-        """Add the changes that move each activity to its place. Return those that must follow."""
+    def _list_changes(self, graph: PackedGraph) -> tuple[Changes, Changes]:
+        """Return the changes that move each activity to its place, and those that must follow."""
         kinds = zip(graph.ids, graph.vertices[0] if graph.ids else (), strict=True)
         # A vertex that only an edge names here may have been declared as an activity before.
         ids = (id.encode() for id, bits in kinds if not bits or bits & KIND_BITS["activity"])
         cells = self._reader.cells(ids, [*DESCRIPTION, PLACE])
-        recorded, outdated = defaultdict[bytes, list[Place]](list), Changes()
+        recorded, changes, outdated = defaultdict[bytes, list[Place]](list), Changes(), Changes()
         for cell in cells:
             if cell.family == PLACE:
                 recorded[cell.row].append(Place.read(cell.qualifier))
@@ -75,7 +76,7 @@ class Writer:
                 outdated.delete(row, PLACE, old.qualifier())
                 for key in dict(old.entries(id)).keys() - entries.keys():
                     changes.delete(*key)
-        return outdated
+        return changes, outdated
 
 
 def _vertex_changes(graph: PackedGraph) -> Changes:
