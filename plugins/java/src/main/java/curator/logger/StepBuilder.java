@@ -141,7 +141,8 @@ public final class StepBuilder {
    * Runs work that returns a future. The step is current while the work runs in this thread, and
    * ends when the future completes, with its outcome.
    *
-   * @return a future that completes in the same way, once the step has ended
+   * @return a future that completes in the same way, once the step has ended. Cancelling it, or its
+   *     timeout, reaches the work's future.
    * @throws X whatever the work throws, unchanged
    */
   public <T, X extends Throwable> CompletableFuture<T> callAsync(
@@ -175,6 +176,9 @@ public final class StepBuilder {
         (value, error) -> {
           if (result.isCancelled()) {
             future.cancel(true);
+          } else if (error != null) {
+            // The caller has given up, as with orTimeout, so the step must not succeed later.
+            future.completeExceptionally(error);
           }
         });
     return result;

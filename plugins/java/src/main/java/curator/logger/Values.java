@@ -1,6 +1,7 @@
 package curator.logger;
 
 import curator.logger.internal.Ascii;
+import curator.logger.internal.SafeText;
 import curator.logger.internal.Terms;
 import curator.logger.internal.Timestamp;
 import java.lang.reflect.Array;
@@ -94,7 +95,8 @@ final class Values {
     if (given instanceof Collection<?> collection) {
       return collection;
     }
-    if (given == null || !given.getClass().isArray() || given instanceof byte[]) {
+    boolean isOneValue = given instanceof byte[] || given instanceof char[];
+    if (given == null || !given.getClass().isArray() || isOneValue) {
       return null;
     }
     return IntStream.range(0, Array.getLength(given)).mapToObj(at -> Array.get(given, at)).toList();
@@ -125,6 +127,8 @@ final class Values {
       return Literal.typed(date.toString(), "xsd:date");
     } else if (given instanceof byte[] bytes) {
       return Literal.typed(HexFormat.of().formatHex(bytes), "xsd:hexBinary");
+    } else if (given instanceof char[] characters) {
+      return new String(characters);
     } else if (given instanceof Map || itemsOf(given) != null) {
       return Literal.typed(json(given), JSON_TEXT);
     }
@@ -133,7 +137,10 @@ final class Values {
 
   private static Object number(Number given) {
     if (given instanceof BigDecimal decimal) {
-      return Literal.typed(decimal.toPlainString(), "xsd:decimal");
+      // A request can hold 1e999999999, whose digits would fill the heap.
+      return Math.abs((long) decimal.scale()) > SafeText.MAX_VALUE_LENGTH
+          ? decimal.toString()
+          : Literal.typed(decimal.toPlainString(), "xsd:decimal");
     }
     // Going by the text keeps 0.1f from becoming 0.10000000149, and covers counters too.
     String text = given.toString();

@@ -11,6 +11,7 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -68,6 +69,22 @@ class ProvenanceLoggerTest {
     assertEquals("<unprintable HashMap>", log.only("load").get("loop"));
     assertEquals("<unprintable Unprintable>", log.only("load").get("odd"));
     assertEquals("<unprintable>", log.only("load").get("curator:exception_text"));
+  }
+
+  @Test
+  void decimalWithHugeExponentStaysShort() {
+    prov.log(Entity.of("order").with("price", new BigDecimal("1e999999999")));
+    assertTrue(log.vertex("order").get("price").contains("1E+999999999"));
+  }
+
+  @Test
+  void charactersAreOneTextAndMaskedAsSuch() {
+    prov.log(
+        Entity.of("login")
+            .with("password", "pin2468".toCharArray())
+            .with("url", "redis://:hunter2@cache".toCharArray()));
+    assertEquals(
+        Map.of("password", "[masked]", "url", "redis://:[masked]@cache"), log.vertex("login"));
   }
 
   @Test

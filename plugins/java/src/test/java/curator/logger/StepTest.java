@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -101,6 +102,16 @@ class StepTest {
     prov.activity("load").callAsync(step -> work).cancel(true);
     assertTrue(work.isCancelled());
     assertEquals("failed", status("load"));
+  }
+
+  @Test
+  void callersTimeoutFailsTheStep() {
+    CompletableFuture<String> work = new CompletableFuture<>();
+    // This is what orTimeout does when the time is up.
+    prov.activity("load").callAsync(step -> work).completeExceptionally(new TimeoutException());
+    work.complete("too late");
+    assertEquals("failed", status("load"));
+    assertEquals(TimeoutException.class.getName(), log.only("load").get("curator:exception_type"));
   }
 
   @Test

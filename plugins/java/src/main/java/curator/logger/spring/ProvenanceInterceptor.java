@@ -10,6 +10,7 @@ import curator.logger.Vertex;
 import curator.logger.internal.Faults;
 import curator.logger.internal.Terms;
 import curator.logger.spring.OpenSteps.Handling;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -43,12 +44,24 @@ import org.springframework.messaging.support.ExecutorChannelInterceptor;
  * </pre>
  */
 public final class ProvenanceInterceptor implements ExecutorChannelInterceptor {
+  /** The failure of a send that returns false, as when a later interceptor drops the message. */
+  private static final class NotDelivered extends Exception {
+    private static final long serialVersionUID = 1;
+
+    NotDelivered() {
+      super("the channel did not deliver the message", null, false, false);
+    }
+  }
+
   private static final int MOST_CAUSES = 100;
 
   private final OpenSteps open = new OpenSteps();
 
-  /** For each gateway's reply channel, this has the step that waits on it, or null for none. */
-  private final Map<MessageChannel, Step> requesters =
+  /**
+   * For each gateway's reply channel, this has the step that waits on it, if any. A failed step's
+   * exception may hold the channel, so a strong value would keep its own entry for ever.
+   */
+  private final Map<MessageChannel, WeakReference<Step>> requesters =
       Collections.synchronizedMap(new WeakHashMap<>());
 
   /** For each exception that Spring has reported, this has the innermost step that it ended. */
@@ -96,7 +109,7 @@ public final class ProvenanceInterceptor implements ExecutorChannelInterceptor {
   @Override
   public void afterSendCompletion(
       Message<?> message, MessageChannel channel, boolean sent, Exception error) {
-    finish(channel, true, error);
+    finish(channel, true, sent || error != null ? error : new NotDelivered());
   }
 
   @Override
@@ -167,7 +180,9 @@ public final class ProvenanceInterceptor implements ExecutorChannelInterceptor {
     StepBuilder builder = messages.handling(name, id).parent(null);
     Step step = builder.attribute(Terms.PARENT, sender == null ? null : sender.id()).start();
     if (message.getHeaders().getReplyChannel() instanceof MessageChannel replies) {
-      Optional.ofNullable(requesters.get(replies)).ifPresent(waiting -> waiting.dependsOn(step));
+      Optional.ofNullable(requesters.get(replies))
+          .map(WeakReference::get)
+          .ifPresent(waiting -> waiting.dependsOn(step));
     }
     return step;
   }
@@ -176,9 +191,8 @@ public final class ProvenanceInterceptor implements ExecutorChannelInterceptor {
   private void noteRequester(Message<?> message, Step sender) {
     // A gateway makes a channel for each call. One that is a bean would serve many callers.
     if (message.getHeaders().getReplyChannel() instanceof MessageChannel replies
-        && !(replies instanceof NamedComponent)
-        && !requesters.containsKey(replies)) {
-      requesters.put(replies, sender);
+        && !(replies instanceof NamedComponent)) {
+      requesters.computeIfAbsent(replies, absent -> new WeakReference<>(sender));
     }
   }
 

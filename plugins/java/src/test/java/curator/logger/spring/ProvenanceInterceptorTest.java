@@ -13,6 +13,7 @@ import curator.logger.Messages;
 import curator.logger.ProvenanceLogger;
 import curator.logger.Step;
 import curator.logger.StepContext;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -45,8 +46,10 @@ import org.springframework.integration.support.MessageBuilder;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageChannel;
 import org.springframework.messaging.MessageHandler;
+import org.springframework.messaging.MessageHeaders;
 import org.springframework.messaging.MessagingException;
 import org.springframework.messaging.SubscribableChannel;
+import org.springframework.messaging.support.ChannelInterceptor;
 import org.springframework.messaging.support.InterceptableChannel;
 
 /** Runs real flows. Each logs the payloads that it works on, which shows the step for each. */
@@ -189,6 +192,48 @@ class ProvenanceInterceptorTest {
               step.generated(Entity.of("page"));
             });
     assertTrue(log.ancestors("page").contains(log.linkOf("a")));
+  }
+
+  @Test
+  void failedRequestIsNotKeptInMemory() throws InterruptedException {
+    start(flow -> flow.transform(ProvenanceInterceptorTest::work));
+    WeakReference<Step> request = failedRequest();
+    for (int tries = 0; tries < 50 && request.get() != null; tries++) {
+      System.gc();
+      Thread.sleep(10);
+      // A weak map drops its old entries only when it is used.
+      send("a", MessageHeaders.REPLY_CHANNEL, (MessageChannel) (reply, timeout) -> true);
+    }
+    assertNull(request.get());
+  }
+
+  private WeakReference<Step> failedRequest() {
+    MessageChannel in = spring.getBean("in", MessageChannel.class);
+    try (Step step = prov.activity("request").start()) {
+      step.fail(
+          assertThrows(
+              MessagingException.class,
+              () -> new MessagingTemplate().convertSendAndReceive(in, "bad", String.class)));
+      return new WeakReference<>(step);
+    }
+  }
+
+  @Test
+  void messageThatAnotherInterceptorRefusesWasNotHandled() {
+    start(flow -> flow.handle(collector));
+    spring
+        .getBean("in", InterceptableChannel.class)
+        .addInterceptor(
+            new ChannelInterceptor() {
+              @Override
+              public Message<?> preSend(Message<?> message, MessageChannel channel) {
+                return null;
+              }
+            });
+    send("a");
+    assertTrue(results.isEmpty());
+    assertEquals("failed", log.only("in").get("curator:status"));
+    assertTrue(Step.current().isEmpty());
   }
 
   @Test
