@@ -11,7 +11,8 @@ class StepCost {
   private static final int REPEATS = 40;
 
   public static void main(String[] args) {
-    Logger log = LoggerFactory.getLogger("billing");
+    // The patterns escape no text from a logger of this name, so the floor is at its lowest.
+    Logger log = LoggerFactory.getLogger("floor.prov");
     ProvenanceLogger prov = ProvenanceLogger.forService("billing");
     String sameSize = "x".repeat(Integer.parseInt(args[0]));
     Runnable[] work = {

@@ -57,6 +57,7 @@ class Hostile:
         (NOON, [Literal("2026-03-01T12:00:00+00:00", "xsd:dateTime")]),
         (date(2026, 3, 1), [Literal("2026-03-01", "xsd:date")]),
         (Decimal("1E+2"), [Literal("100", "xsd:decimal")]),
+        (Decimal("1E+999999999"), ["1E+999999999"]),
         (float("-inf"), [Literal("-INF", "xsd:double")]),
         (2**64, [Literal("18446744073709551616", "xsd:integer")]),
         (Literal("7", "xsd:int"), [7]),

@@ -20,6 +20,8 @@ INT32 = range(-(2**31), 2**31)
 # An integer past this becomes a Literal, which every store and JSON reader keeps exactly.
 BIG = 2**63
 _INT64 = range(-BIG, BIG)
+# A request can hold 1e999999999, whose digits would fill the memory. Such a decimal becomes text.
+_MOST_ZEROS = 60_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,7 +154,7 @@ def _converted(given: object) -> Value:
             return Literal(given.isoformat(), DATE_TIME)
         case date():
             return Literal(given.isoformat(), "xsd:date")
-        case Decimal():
+        case Decimal() if abs(given.adjusted()) <= _MOST_ZEROS:
             return Literal(f"{given:f}", "xsd:decimal")
         case bytes():
             return Literal(given.hex(), "xsd:hexBinary")
