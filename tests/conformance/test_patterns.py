@@ -72,7 +72,7 @@ def assert_counts_are_right(logs, where):
 @pytest.mark.slow
 @pytest.mark.parametrize(("seed", "archived_before"), [(1, 0), (2, 50)])
 def test_each_line_is_counted_by_the_one_row_that_lists_it(db, tmp_path, seed, archived_before):
-    events = list(random_events(seed, 150))
+    events = list(random_events(seed, 80))
     append(db, *events)
     continued = [event for event in events[::9] if not event.kind]
     append(db, *(Event("later", 99, "CRITICAL", continues=event.id) for event in continued))

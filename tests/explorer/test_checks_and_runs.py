@@ -34,7 +34,7 @@ def test_a_finding_turns_late_and_is_dismissed_and_restored(visit, serve):
         ["published", "id=in*", "3", "2", "1", "0", "invoices", "id=invoice*", "none match", *"000"]
     )
     assert spilling(page) == []
-    screen.sees("No item matches the `each` of “invoices”")
+    screen.sees("No item matches the each of “invoices”")
     expect(items).to_have_text(["in2", "in3"])
     screen.click("late (1)")
     expect(items).to_have_text(["in1"])

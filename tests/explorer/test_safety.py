@@ -25,7 +25,8 @@ def test_markup_stays_text(ui, db, service, visit):
         step.generated(Entity(name, {MARKUP: MARKUP}))
     ingest(db, service.path)
     screen = visit(ui)
-    screen.sees(MARKUP, "#page")
+    screen.sees(MARKUP, "main")
+    assert screen.page.locator("main :is(img, script, strong)").count() == 0
     screen.search(name)
     screen.lists(MARKUP)
     screen.page.click("#grid .text")
@@ -136,7 +137,7 @@ def test_stalled_and_large_requests_hold_no_thread(serve):
 @needs("chromium")
 def test_each_state_says_what_to_do(server, ui, visit):
     screen = visit(ui)
-    screen.sees("curator ingest --follow")
+    screen.sees("This store is empty")
     server.post([{"message": '@prov: {"entity": {"report.pdf": {}}}'}])
     screen.page.goto(f"{ui}?id=reprot.pdf")
     screen.sees("Did you mean: report.pdf?")
@@ -167,8 +168,8 @@ def test_the_theme_is_the_systems_until_one_is_chosen(demo, visit):
     screen = visit(f"{demo}?view=logs")
     has_background("rgb(255, 255, 255)")
     screen.page.emulate_media(color_scheme="dark")
-    has_background("rgb(20, 23, 29)")
-    screen.click("Theme")
+    has_background("rgb(23, 27, 34)")
+    screen.page.get_by_role("button", name="Theme").click()
     screen.page.reload()
     has_background("rgb(255, 255, 255)")
 

@@ -8,6 +8,7 @@ from tests.support import run_python
 
 LACKING = """
 import asyncio, os, signal, sys
+import numpy  # It calls os.uname on Linux alone.
 for name in ("resource", "fcntl", "pwd", "grp", "termios"):
     sys.modules[name] = None
 for name in "pread fork register_at_fork getuid geteuid uname nice O_DIRECTORY".split():

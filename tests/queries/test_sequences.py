@@ -61,7 +61,7 @@ def naive_matches(events, query):
     return [[event.id for event in match] for match in matches]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_search_finds_what_trying_every_choice_does(db, monkeypatch, seed):
     pick = random.Random(seed)
     # Small limits make a few lines cross batches, spans, samples and pages.

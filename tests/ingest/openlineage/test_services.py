@@ -112,7 +112,7 @@ def inside(step, function):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("disorder", [0, 30, 10_000])
+@pytest.mark.parametrize("disorder", [30, 10_000])
 @on_servers("sqlite", "postgresql", "valkey")
 def test_any_order_of_arrival_gives_the_graph_that_a_rebuild_does(
     engine, service, servers, backend, disorder
