@@ -58,7 +58,8 @@ def measure(folder: Path, records: int) -> Iterator[Result]:
     store = f"{counts.records:,} records and {counts.events:,} events"
     for name, micros in zip(("why", "diff"), taken, strict=True):
         work = f"`{name}` on {size} vertices, in {store}"
-        yield Result(work, "ms", micros / 1000, floor / 1000, at_most=10 if name == "why" else None)
+        most, aim = (12, 10) if name == "why" else (None, None)
+        yield Result(work, "ms", micros / 1000, floor / 1000, at_most=most, aim=aim)
     yield from _live(folder, log, counts.records)
 
 

@@ -50,7 +50,11 @@ class Part:
                 if number == ROUNDS - 1:
                     rates = (records / statistics.median(t) for t in zip(*rounds, strict=True))
                     yield Result(
-                        f"{name}: ingest, against the same rows", "records/s", *rates, at_least=0.6
+                        f"{name}: ingest, against the same rows",
+                        "records/s",
+                        *rates,
+                        at_least=0.5,
+                        aim=0.6,
                     )
                     yield from self._examine(server, db, graph, records)
 

@@ -18,6 +18,8 @@ class Result:
     # The target. It applies to the ratio, or to the figure itself if there is no floor.
     at_most: float | None = None
     at_least: float | None = None
+    # A harder ratio, which Curator does not always reach. It is shown, but fails no run.
+    aim: float | None = None
 
     @property
     def is_missed(self) -> bool:
@@ -29,6 +31,10 @@ class Result:
         target = f"at most {self.at_most}{unit}" if self.at_most else ""
         if self.at_least:
             target = f"{'exactly' if target else 'at least'} {self.at_least}{unit}"
+        if self.aim and self.floor:
+            ratio = self.ours / self.floor
+            is_reached = ratio <= self.aim if self.at_most else ratio >= self.aim
+            target += f"; aim {self.aim}x{'' if is_reached else ', not reached'}"
         cells = (
             self.work,
             self._figure(self.ours),

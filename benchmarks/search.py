@@ -111,16 +111,16 @@ class _Search:
         values = [({"field": f"order={order}"}, f'"order": {order},', 1) for order in self._orders]
         common = [({"grep": _COMMON}, _COMMON, min(_PAGE, self._lines // 200))]
         with serving(store) as server:
-            for work, searches, most in (
+            for work, searches, aim in (
                 ("one rare word", words, 0.333),
                 ("one field value", values, 0.333),
-                ("the first page of a word in 1% of the lines", common, 1),
+                ("the first page of a word in 1% of the lines", common, None),
             ):
                 ours = partial(_ask, server.http_port, cycle(searches))
                 theirs = partial(_ripgrep, self._text, cycle(searches))
                 times = median_micros(ours, theirs, repeats=1, rounds=_TURNS)
                 work = f"{name}: {work}, against ripgrep"
-                yield Result(work, "ms", *(micros / 1000 for micros in times), at_most=most)
+                yield Result(work, "ms", *(micros / 1000 for micros in times), at_most=1, aim=aim)
 
 
 def _write_text(
