@@ -139,7 +139,8 @@ def test_the_listed_json_fields_are_those_read():
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
             text = (page.parent / target if target else page).read_text(errors="replace")
             titles = re.findall(r"(?m)^#+ (.*)", text.lower().replace(",", ""))
             headings = [title.replace(" ", "-") for title in titles]
