@@ -71,12 +71,7 @@ def _ingest(folder: Path, steps: int, ask: Callable[..., Any]) -> Iterator[Resul
     ours, our_cpu, theirs, their_cpu = map(statistics.median, zip(*rounds, strict=True))
     work, rate = f"Ingest {records:,} records, against", records / ours
     yield Result(
-        f"{work} ml-metadata's bulk call",
-        "records/s",
-        rate,
-        records / theirs,
-        at_least=1.2,
-        aim=1.5,
+        f"{work} ml-metadata's bulk call", "records/s", rate, records / theirs, at_least=1.5
     )
     yield Result("The same: wall time", "s", ours, theirs)
     yield Result("The same: CPU time", "s", our_cpu, their_cpu)
