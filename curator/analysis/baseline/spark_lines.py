@@ -51,8 +51,12 @@ _is_echo = re.compile(
 _is_jvm_class = re.compile(r"(?:[\w$]++\.)*+[A-Z][A-Z\d]*+[a-z][\w$]*+").fullmatch
 
 
+def is_spark_run(step: Vertex) -> bool:
+    return step.text(INTEGRATION) == SPARK
+
+
 def is_about_spark(event: Event, step: Vertex) -> bool:
-    if step.text(INTEGRATION) != SPARK:
+    if not is_spark_run(step):
         return False
     logger = event.service or ""
     if LEVEL_NUMBERS[event.level] < LEVEL_NUMBERS["WARNING"] and _is_jvm_class(logger):
@@ -68,9 +72,12 @@ def without_sparks_own(events: Iterable[Event], steps: Mapping[str, Vertex]) -> 
 
 
 def lines_about_spark(logs: EventReader, steps: Collection[Vertex]) -> set[int | None]:
-    """Return the ids of such lines, except each step's first, which shows that it has a log."""
+    """Return the ids of these steps' lines that are about Spark itself.
+
+    Each step's first line is kept, to show that the step has a log.
+    """
     found = set[int | None]()
-    for step in (step for step in steps if step.text(INTEGRATION) == SPARK):
+    for step in filter(is_spark_run, steps):
         events = islice(logs.events(LogFilter(activities=[step.id])), 1, MOST_LINE_STARTS)
         found.update(event.id for event in events if is_about_spark(event, step))
     return found

@@ -4,12 +4,11 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from curator.analysis.baseline.runtimes import Part, Runtime
+from curator.analysis.baseline.spark_lines import is_spark_run
 from curator.analysis.descriptions import counted, first_line
 from curator.analysis.runs.steps import StepName, duration_of
 from curator.analysis.runtime_descriptions import SHARED_KEY_ADVICE
 from curator.analysis.why.case import Case
-from curator.formats.openlineage.spark import SPARK
-from curator.formats.openlineage.terms import INTEGRATION
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import PARENT
 
@@ -95,9 +94,10 @@ class Coverage:
 
 
 def _has_lines(case: Case, run: Vertex) -> bool:
-    """Return whether the run has lines, or they were not read. Spark's are its application's."""
+    """Return False only if the run's log was read, and is empty."""
     lines = case.facts.lines
-    if run.text(INTEGRATION) == SPARK and lines.get(run.text(PARENT) or ""):
+    # A Spark query's lines are in the log of its application, which is its parent.
+    if is_spark_run(run) and lines.get(run.text(PARENT) or ""):
         return True
     return run.id not in lines or bool(lines[run.id])
 

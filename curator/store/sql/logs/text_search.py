@@ -129,17 +129,17 @@ def _passing(session: Session, probes: list[Probe], blocks: list[int]) -> list[i
 
 
 def _lacking(session: Session, probe: Probe, blocks: list[int]) -> list[int]:
-    """Return the blocks whose filters fail the probe. Some between those given may be included."""
+    """Return the blocks whose filters fail the probe. It may also list blocks between them."""
     dialect, start = session.dialect, filter_key(0, probe.part)
     (offset0, mask0), (offset1, mask1) = probe.bits()
-    given = {"start": start, "offset0": offset0, "mask0": mask0, "offset1": offset1, "mask1": mask1}
-    # One range is read several times faster than as many keys.
-    if blocks[-1] - blocks[0] < 2 * len(blocks):
-        span = {"first": start + blocks[0], "last": start + blocks[-1]}
-        (found,) = session.fetch_columns(_failing(dialect, is_range=True), **given, **span)
+    given: dict[str, object] = {"start": start}
+    given |= {"offset0": offset0, "mask0": mask0, "offset1": offset1, "mask1": mask1}
+    # Reading one range is faster than looking up most of its keys.
+    if is_range := blocks[-1] - blocks[0] < 2 * len(blocks):
+        given |= {"first": start + blocks[0], "last": start + blocks[-1]}
     else:
-        keys = dialect.key_list([start + block for block in blocks])
-        (found,) = session.fetch_columns(_failing(dialect, is_range=False), **given, keys=keys)
+        given["keys"] = dialect.key_list([start + block for block in blocks])
+    (found,) = session.fetch_columns(_select_lacking(dialect, is_range), **given)
     return list(found)
 
 
@@ -149,7 +149,7 @@ def _parts(dialect: Dialect) -> Select[Any]:
 
 
 @lru_cache(maxsize=8)
-def _failing(dialect: Dialect, is_range: bool) -> Select[Any]:
+def _select_lacking(dialect: Dialect, is_range: bool) -> Select[Any]:
     key, bits = text_filters.c
 
     def is_unset(bit: int) -> ColumnElement[bool]:

@@ -108,11 +108,15 @@ final class ProvJson {
 
   /** Writes the statements of one id. PROV-JSON puts several in an array. */
   private void statements(String key, List<ProvRecord> records) {
+    oneOrArray(key, records, this::statement);
+  }
+
+  private <T> void oneOrArray(String key, List<T> items, Consumer<T> write) {
     key(key);
-    if (records.size() == 1) {
-      statement(records.get(0));
+    if (items.size() == 1) {
+      write.accept(items.get(0));
     } else {
-      array(records, this::statement);
+      array(items, write);
     }
   }
 
@@ -185,12 +189,7 @@ final class ProvJson {
   }
 
   private void member(String key, List<Object> values) {
-    key(key);
-    if (values.size() == 1) {
-      value(values.get(0));
-    } else {
-      array(values, this::value);
-    }
+    oneOrArray(key, values, this::value);
   }
 
   private void value(Object value) {
