@@ -14,6 +14,7 @@ from curator.ingest.ids.rule_ages import last_unread
 from curator.ingest.ids.suggestions import IdSurvey
 from curator.ingest.named_logs import NamedLogs
 from curator.ingest.pipeline import Counts, Pipeline
+from curator.ingest.worker import Worker
 from curator.model.signatures import Keys
 from curator.store import Database
 
@@ -56,9 +57,10 @@ class StoreDestination(Destination):
         zone: tzinfo | None = None,
         keys: Keys | None = None,
         logs: NamedLogs | None = None,
+        worker: Worker | None = None,
     ) -> None:
         self.survey, self.rules, self._zone = IdSurvey(rules.links), rules, zone
-        self._pipeline = Pipeline(database, keys, logs, lambda batch: self.survey.add(batch.events))
+        self._pipeline = Pipeline(database, keys, logs, lambda batch: self.survey.add(batch.events), worker)
         self.counts = self._pipeline.counts
 
     def known_positions(self, after: dict[str, int], path: str | None) -> KnownPositions:

@@ -106,13 +106,14 @@ class Pipeline:
         keys: Keys | None = None,
         logs: NamedLogs | None = None,
         on_commit: Callable[[Batch], None] = lambda _batch: None,
+        worker: Worker | None = None,
     ) -> None:
         self._on_commit = on_commit
         self._router = Router(logs, keys) if logs else None
         self.redactor = redactor_of(logs)
         self.counts = Counts()
         self.database = database
-        self.keys, self._worker = keys, Worker(keys)
+        self.keys, self._worker = keys, worker or Worker(keys)
         self._in_flight: Batch | None = None
 
     def warm_up(self) -> None:

@@ -18,15 +18,16 @@ _LINES_WORTH_A_TRIP = 50
 
 
 class Worker:
-    """The second process. It starts when first needed.
-
-    It ends when its input closes, so it never outlives a parent that is killed.
-    """
+    """The second process. It ends when its input closes, so it never outlives a killed parent."""
 
     def __init__(self, keys: Keys | None) -> None:
         self._keys = keys
         self._process: subprocess.Popen[bytes] | None = None
         self._is_busy = False
+
+    def start(self) -> None:
+        """Start the process ahead of need, so that its imports overlap the caller's own work."""
+        self._pipes()
 
     def is_worth(self, lines: int) -> bool:
         """Return whether it pays to hand this many lines to the second process."""

@@ -25,6 +25,7 @@ RELATION_NAMES = tuple(RELATIONS)
 RELATION_NUMBERS = {name: number for number, name in enumerate(RELATION_NAMES)}
 KIND_BITS = {kind: 1 << position for position, kind in enumerate(KINDS)}
 
+_ACTIVITY = KIND_BITS["activity"]
 _DECLARATIONS = [
     frozenset((kind, "") for kind, bit in KIND_BITS.items() if bits & bit)
     for bits in range(1 << len(KINDS))
@@ -114,7 +115,8 @@ class Packer:
         packed = PackedGraph(list(self._positions), namespaces=sorted(self.namespaces))
         packed.vertices = list(zip(*map(vertex_row, self._vertices), strict=True))
         packed.edges = list(zip(*self._edges.values(), strict=True))
-        packed.runs = run_rows(enumerate(self._vertices))
+        bits = packed.vertices[0] if packed.vertices else ()
+        packed.runs = run_rows(compress(enumerate(self._vertices), map(_ACTIVITY.__and__, bits)))
         packed.unfinished = [at for _, _, at in packed.runs if is_unfinished(self._vertices[at])]
         listed, packed.times = packed.terms, self._times
         for position, vertex in enumerate(self._vertices):

@@ -20,10 +20,10 @@ class RunPlace(NamedTuple):
 
 def run_place(activity: Vertex) -> RunPlace:
     """Return the activity's step and start. A service's unnamed activities are one step."""
-    name = activity.text(LABEL) or activity.text(TYPE) or ""
-    step = _step_hash(name, activity.text(SERVICE) or "", is_id_step(activity.id))
-    starts = filter(None, map(from_iso, activity.attributes.get(START_TIME, ())))
-    return RunPlace(step, max(starts, default=activity.first_seen or 0))
+    name, start = activity.text(LABEL) or activity.text(TYPE) or "", activity.first_seen or 0
+    if stated := activity.attributes.get(START_TIME):
+        start = max(filter(None, map(from_iso, stated)), default=start)
+    return RunPlace(_step_hash(name, activity.text(SERVICE) or "", is_id_step(activity.id)), start)
 
 
 def is_unfinished(vertex: Vertex) -> bool:

@@ -107,8 +107,8 @@ def test_no_connection_can_write_during_a_checkpoint(db):
 
     sqlalchemy.event.listen(sqlalchemy.Engine, "before_cursor_execute", try_to_write)
     try:
-        for batch in range(30):
-            db.graph.add([Entity(f"{batch}-{n}", {"text": f"{n}" * 100}) for n in range(500)])
+        for batch in range(150):
+            db.graph.add([Entity(f"{batch}-{n}", {"text": f"{n}" * 100}) for n in range(10)])
     finally:
         sqlalchemy.event.remove(sqlalchemy.Engine, "before_cursor_execute", try_to_write)
     assert set(outcomes) == {"database is locked"}

@@ -38,12 +38,12 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Read log files into the store. What was read before is not added again."""
-    opening = open_destination(db, graph, layout, timezone, finishes_index=not follow)
+    opened = partial(open_destination, db, graph, layout, timezone, finishes_index=not follow)
     # A pipe is followed in any case.
     if follow and not all(map(is_pipe, paths)):
         if any(map(is_pipe, paths)):
             raise typer.BadParameter("Follow files and read a pipe in separate runs.")
-        with opening as destination, stop_requests() as stopping:
+        with opened() as destination, stop_requests() as stopping:
             started = time.monotonic()
             say("Following. Ctrl-C stops it, and the same command goes on from there.", "dim")
             warn = partial(say, style="yellow")
@@ -53,8 +53,8 @@ def ingest(
     inputs = find_inputs(paths)
     if inputs.failures and not (inputs.files or inputs.has_stdin):
         fail_with(inputs.failures)
-    started = time.monotonic()
-    with opening as destination, progress.bytes_read(inputs.size()) as advance:
+    started, size = time.monotonic(), inputs.size()
+    with opened(expected_bytes=size) as destination, progress.bytes_read(size) as advance:
         try:
             report = ingest_files(destination, inputs, advance)
         except KeyboardInterrupt:

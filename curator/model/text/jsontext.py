@@ -38,7 +38,9 @@ def read_json(text: str, start: int, decoder: json.JSONDecoder) -> tuple[Any, in
         raise InvalidJson(f"not valid JSON at {place}column {error.colno}: {problem}") from None
     except ValueError:
         raise InvalidJson("a JSON number has too many digits") from None
-    if text.count("{", start, end) + text.count("[", start, end) > MAX_JSON_DEPTH:
+    # Looking for a character is many times faster than counting it.
+    lists = text.count("[", start, end) if "[" in text else 0
+    if text.count("{", start, end) + lists > MAX_JSON_DEPTH:
         _check_depth(value)
     if text.find("\\", start, end) >= 0 and _has_surrogate_escape(text, start, end):
         value = _storable(value)

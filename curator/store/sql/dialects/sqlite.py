@@ -22,9 +22,9 @@ from curator.store.sql.stores import open_sql
 
 # With fewer bytes free than this, there is no room for the files that SQLite keeps beside a store.
 _LOW = 1 << 16
-# A checkpoint is due after about a thousand pages, as by default. That is estimated in changed
-# rows, and each commit counts as `_COMMIT_ROWS` more.
-_CHECKPOINT_ROWS, _COMMIT_ROWS = 10_000, 100
+# A checkpoint is due after one or two thousand pages. That is estimated in changed rows, and each
+# commit counts as `_COMMIT_ROWS` more, since a small one changes many pages for its rows.
+_CHECKPOINT_ROWS, _COMMIT_ROWS = 200_000, 2000
 _WAL_BYTES = 64 << 20
 
 
