@@ -60,7 +60,9 @@ class StoreDestination(Destination):
         worker: Worker | None = None,
     ) -> None:
         self.survey, self.rules, self._zone = IdSurvey(rules.links), rules, zone
-        self._pipeline = Pipeline(database, keys, logs, lambda batch: self.survey.add(batch.events), worker)
+        self._pipeline = Pipeline(
+            database, keys, logs, lambda batch: self.survey.add(batch.events), worker
+        )
         self.counts = self._pipeline.counts
 
     def known_positions(self, after: dict[str, int], path: str | None) -> KnownPositions:

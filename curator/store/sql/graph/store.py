@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from heapq import nlargest
 from itertools import chain, islice
-from typing import Any
 
-from sqlalchemy import ColumnElement, Select, delete, func, select
+from sqlalchemy import ColumnElement, delete, func, select
 
 from curator.model.prov.edges import Edge
 from curator.model.prov.graph import Graph
@@ -15,19 +14,9 @@ from curator.model.prov.values import has_values, to_attributes, value_text
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import ALL_RELATIONS, LABEL, SERVICE, STATUS
 from curator.model.times import EARLIEST, END_OF_TIME
-from curator.store.collector import collector_paused
 from curator.store.deadlocks import retried
-from curator.store.graph_store import (
-    Batch,
-    GraphStore,
-    Sizes,
-    Term,
-    by_step,
-    one_of_each_label,
-    spread,
-    thinned,
-)
-from curator.store.packed import KIND_BITS, RELATION_NUMBERS, PackedGraph, read_edges, read_vertices
+from curator.store.graph_store import Batch, GraphStore, Sizes, Term, by_step, one_of_each_label
+from curator.store.packed import KIND_BITS, RELATION_NUMBERS, PackedGraph
 from curator.store.run_index import run_place
 from curator.store.search_terms import (
     FILE_NAME,
@@ -46,14 +35,21 @@ from curator.store.sql.graph.queries import (
     ALL_EDGES,
     ALL_VERTICES,
     ARRIVING_FROM,
-    FIRST_LISTED,
-    LATEST_LISTED,
     LISTED_UNDER_ANY,
-    RUNS_FROM,
     SOME_ARRIVING,
     relation_mask,
 )
+from curator.store.sql.graph.reader import (
+    assemble,
+    key_list_of,
+    named_edges,
+    selected_vertices,
+    vertices_by_key,
+    vertices_where,
+    with_edges,
+)
 from curator.store.sql.graph.runs import count_runs, latest_keys, recent_keys
+from curator.store.sql.graph.samples import keys_beside, sample_keys
 from curator.store.sql.graph.writer import read_sizes, remove_edges, remove_vertices, write_graph
 from curator.store.sql.names import NONE, WHOLE_NAME, keys_of, names_of
 from curator.store.sql.schema import (
@@ -68,7 +64,6 @@ from curator.store.sql.schema import (
     unfinished,
     vertices,
 )
-from curator.store.sql.session import Session
 
 _PAGE_KEYS = 5000
 _TERMS_AT_ONCE = 500
@@ -117,17 +112,17 @@ class SqlGraphStore(GraphStore):
 
     def subgraph(self, ids: Collection[str], relations: frozenset[str] = ALL_RELATIONS) -> Graph:
         with self.database.reading() as session:
-            columns = session.fetch_columns(self._queries.vertices, keys=self._keys(session, ids))
-            return self._with_edges(session, columns, relations)
+            columns = session.fetch_columns(self._queries.vertices, keys=key_list_of(session, ids))
+            return with_edges(session, self._queries, columns, relations)
 
     def edge(self, id: str) -> Edge | None:
         return next(iter(self._edges_where(edges.c.id == id.lower())), None)
 
     def edges_of(self, ids: Collection[str], upstream: bool) -> list[Edge]:
         with self.database.reading() as session:
-            keys = self._keys(session, ids)
+            keys = key_list_of(session, ids)
             rows = session.fetch(self._queries.edges_of[upstream], keys=keys, relations=-1)
-            return self._named_edges(session, rows)
+            return named_edges(session, self._queries, rows)
 
     def find(self, attributes: Mapping[str, object]) -> list[Vertex]:
         wanted = to_attributes(attributes)
@@ -142,7 +137,7 @@ class SqlGraphStore(GraphStore):
                 some = wanted[start : start + size]
                 listed = session.scalars(LISTED_UNDER_ANY, {"attribute": attribute, "terms": some})
                 keys.update(listed)
-            return list(self._vertices(session, keys).values()) if keys else []
+            return list(vertices_by_key(session, self._queries, keys).values()) if keys else []
 
     def find_edges(self, attributes: Mapping[str, object]) -> list[Edge]:
         wanted = to_attributes(attributes)
@@ -154,13 +149,17 @@ class SqlGraphStore(GraphStore):
 
     def find_titled(self, text: str) -> list[Vertex]:
         with self.database.reading() as session:
-            found = _vertices_where(session, vertices.c.key.in_(keys_titled(session, text)))
+            found = vertices_where(session, vertices.c.key.in_(keys_titled(session, text)))
         return [vertex for vertex in found if stated_title(vertex) == text]
 
     def find_by_part(self, text: str, limit: int) -> list[Vertex]:
         with self.database.scanning() as session:
             selections = keys_by_part(session, text)
-            candidates = (v for each in selections for v in self._selected(session, each, limit))
+            candidates = (
+                v
+                for each in selections
+                for v in selected_vertices(session, self._queries, each, limit)
+            )
             found = (vertex for vertex in candidates if has_in_name(vertex, text))
             return list(islice(one_of_each_label(found, text), limit))
 
@@ -194,7 +193,7 @@ class SqlGraphStore(GraphStore):
     def unfinished_activities(self) -> list[Vertex]:
         with self.database.reading() as session:
             keys = session.scalars(select(unfinished.c.vertex)).all()
-            return list(self._vertices(session, keys).values())
+            return list(vertices_by_key(session, self._queries, keys).values())
 
     def arriving_between(self, id: str, since: int, until: int) -> list[Edge] | None:
         with self.database.reading() as session:
@@ -204,19 +203,24 @@ class SqlGraphStore(GraphStore):
                 return None
             fetch = partial(session.fetch, ARRIVING_FROM, key=key)
             rows = [row for a, z in key_ranges(blocks) for row in fetch(first=a, last=z)]
-            return self._named_edges(session, rows)
+            return named_edges(session, self._queries, rows)
 
     def some_arriving(self, ids: Collection[str], relation: str, limit: int) -> list[Edge]:
         with self.database.reading() as session:
             number, keys = RELATION_NUMBERS[relation], keys_of(session, ids).values()
             fetch = partial(session.fetch, SOME_ARRIVING, relation=number, size=limit)
-            return self._named_edges(session, [row for key in keys for row in fetch(key=key)])
+            return named_edges(
+                session, self._queries, [row for key in keys for row in fetch(key=key)]
+            )
 
     def samples(self, name: str, texts: Collection[str], size: int) -> dict[str, list[Vertex]]:
         with self.database.reading() as session:
             attribute = keys_of(session, [name]).get(name, NONE)
-            chosen = {text: self._sample(session, attribute, term(text), size) for text in texts}
-            found = self._vertices(session, {*chain(*chosen.values())})
+            chosen = {
+                text: sample_keys(session, self._queries, attribute, term(text), size)
+                for text in texts
+            }
+            found = vertices_by_key(session, self._queries, {*chain(*chosen.values())})
         return {text: [found[key] for key in own if key in found] for text, own in chosen.items()}
 
     def runs_beside(self, runs: Collection[Vertex], earlier: bool, sizes: Sizes) -> list[Vertex]:
@@ -231,19 +235,19 @@ class SqlGraphStore(GraphStore):
                     service=keys[SERVICE] if service else NONE,
                     service_name=term(service or ""),
                 )
-                chosen.update(self._keys_beside(fetch, key, earlier, sizes))
-            return list(self._vertices(session, chosen).values())
+                chosen.update(keys_beside(session, self._queries, fetch, key, earlier, sizes))
+            return list(vertices_by_key(session, self._queries, chosen).values())
 
     def latest_runs(self, until: int, limit: int) -> list[Vertex]:
         with self.database.reading() as session:
             keys = latest_keys(session, until, limit)
-            found = self._vertices(session, keys)
+            found = vertices_by_key(session, self._queries, keys)
         return [found[key] for key in keys if key in found]
 
     def recent_runs(self, runs: Sequence[Vertex], until: int, size: int) -> list[list[Vertex]]:
         with self.database.reading() as session:
             keys = [recent_keys(session, run_place(run).step, until, size) for run in runs]
-            found = self._vertices(session, {*chain(*keys)})
+            found = vertices_by_key(session, self._queries, {*chain(*keys)})
         return [[found[key] for key in reversed(own) if key in found] for own in keys]
 
     def count_runs(self, runs: Sequence[Vertex], since: int, until: int, most: int) -> list[int]:
@@ -261,7 +265,7 @@ class SqlGraphStore(GraphStore):
 
     def hubs(self, ids: Collection[str], size: int) -> set[str]:
         with self.database.reading() as session:
-            rows = session.fetch(self._queries.hubs, keys=self._keys(session, ids), size=size)
+            rows = session.fetch(self._queries.hubs, keys=key_list_of(session, ids), size=size)
         return {id for (id,) in rows}
 
     def ids_containing(self, text: str, limit: int) -> list[str]:
@@ -303,8 +307,8 @@ class SqlGraphStore(GraphStore):
             end = min(start + _PAGE_KEYS - 1, last_key)
             with self.database.reading() as session:
                 rows = session.execute(ALL_EDGES.where(edges.c.source.between(start, end))).all()
-                page = Graph(_vertices_where(session, vertices.c.key.between(start, end)))
-                page.add(self._named_edges(session, rows))
+                page = Graph(vertices_where(session, vertices.c.key.between(start, end)))
+                page.add(named_edges(session, self._queries, rows))
                 later = select(func.min(vertices.c.key)).where(vertices.c.key > end)
                 start = session.scalar(later) or last_key + 1
                 self._dialect.drop_cached_pages(session.connection)
@@ -321,7 +325,7 @@ class SqlGraphStore(GraphStore):
             # Read edges first, so that a concurrent write cannot leave an edge without its ends.
             edge_columns = session.fetch_columns(ALL_EDGES)
             vertex_columns = session.fetch_columns(ALL_VERTICES)
-        graph = _assemble(vertex_columns, edge_columns, keep_loose=True)
+        graph = assemble(vertex_columns, edge_columns, keep_loose=True)
         graph.namespaces = self.namespaces()
         return graph
 
@@ -341,36 +345,26 @@ class SqlGraphStore(GraphStore):
             with self.database.reading() as session:
                 reached = session.fetch_columns(
                     self._queries.reachable(upstream, bool(limit)),
-                    keys=self._keys(session, starts),
+                    keys=key_list_of(session, starts),
                     relations=relation_mask(relations),
                     limit=min((limit or 0) + 1, sys.maxsize),
                 )
                 if not limit or len(reached[0]) <= limit:
-                    return self._with_edges(session, reached, relations)
+                    return with_edges(session, self._queries, reached, relations)
         return super()._lineage(starts, relations, upstream, depth, limit)
 
     def _neighbours(
         self, ids: Collection[str], relations: frozenset[str], upstream: bool
     ) -> Iterable[str]:
         with self.database.reading() as session:
-            keys, mask = self._keys(session, ids), relation_mask(relations)
+            keys, mask = key_list_of(session, ids), relation_mask(relations)
             rows = session.fetch(self._queries.neighbours[upstream], keys=keys, relations=mask)
         return [id for (id,) in rows]
 
     def _agents(self, ids: Collection[str]) -> set[str]:
         with self.database.reading() as session:
-            rows = session.fetch(self._queries.agents, keys=self._keys(session, ids))
+            rows = session.fetch(self._queries.agents, keys=key_list_of(session, ids))
         return {id for (id,) in rows}
-
-    def _keys(self, session: Session, ids: Iterable[str]) -> object:
-        return self._dialect.key_list(keys_of(session, ids).values())
-
-    def _vertices(self, session: Session, wanted: Collection[int]) -> dict[int, Vertex]:
-        """Return the vertices that have these keys, by key."""
-        listed = self._dialect.key_list(wanted)
-        keys, *columns, ids = session.fetch_columns(self._queries.vertices, keys=listed)
-        with collector_paused():
-            return dict(zip(keys, read_vertices(ids, *columns), strict=True))
 
     def _outwards(
         self, search: Search, any_of: Collection[Term], all_of: Collection[Term], size: int
@@ -384,57 +378,10 @@ class SqlGraphStore(GraphStore):
                     Listing(session, any_of, all_of, search.order == "active"), search, size
                 )
                 keys, horizon = reader.next_keys(session)
-                found = self._vertices(session, keys)
+                found = vertices_by_key(session, self._queries, keys)
             yield Batch([found[key] for key in sorted(found)], horizon)
             if horizon is None:
                 return
-
-    def _selected(self, session: Session, keys: Select[Any], size: int) -> Iterator[Vertex]:
-        """Yield the vertices of these keys, in ever larger reads for as long as more are taken."""
-        read = set[int]()
-        while True:
-            some = session.scalars(keys.limit(min(size, MAX_ROWS))).all()
-            yield from self._vertices(session, set(some) - read).values()
-            if len(some) < size:
-                return
-            read, size = set(some), size * 16
-
-    def _with_edges(
-        self, session: Session, vertex_columns: list[Any], relations: frozenset[str]
-    ) -> Graph:
-        columns = []
-        if relations:
-            keys, mask = self._dialect.key_list(vertex_columns[0]), relation_mask(relations)
-            columns = session.fetch_columns(self._queries.edges_of[True], keys=keys, relations=mask)
-        return _assemble(vertex_columns, columns, keep_loose=False)
-
-    def _sample(self, session: Session, attribute: int, text: str, size: int) -> list[int]:
-        """Return up to `size` keys spread over a term's vertices, at one index seek for each."""
-        fetch = partial(session.fetch, attribute=attribute, term=text)
-        latest = [key for (key,) in fetch(LATEST_LISTED, size=size + 1)]
-        if len(latest) <= size:
-            return latest[::-1]
-        places = spread(range(fetch(FIRST_LISTED)[0][0], latest[0] + 1), size)
-        spaced = fetch(self._queries.listed_from, keys=self._dialect.key_list(places))
-        # Where vertices came in bursts, several places lead to the same one.
-        return sorted(list(dict.fromkeys([*(key for (key,) in spaced), *latest]))[:size])
-
-    def _keys_beside(self, fetch: Any, key: int, earlier: bool, sizes: Sizes) -> list[int]:
-        """Return the keys of the nearest runs on one side of `key`, and a sample of those beyond.
-
-        Each key costs one index seek, however many runs there are.
-        """
-        way, size = -1 if earlier else 1, sizes.near + sizes.far + 1
-        found = [each for (each,) in fetch(RUNS_FROM[earlier], key=key + way, size=size)]
-        if len(found) < size:
-            return found
-        [(last,)] = fetch(RUNS_FROM[not earlier], key=0 if earlier else 2**62, size=1)
-        edge = found[sizes.near - 1]
-        # This is the average distance between the keys of two runs.
-        pace = max(abs(found[-1] - key) // size, 1)
-        places = [edge + way * pace * n for n in thinned(abs(last - edge) // pace, sizes.far)]
-        far = fetch(self._queries.run_from_each[earlier], keys=self._dialect.key_list(places))
-        return [*found[: sizes.near], *(each for (each,) in far if each is not None)]
 
     def _indexed(self, pairs: list[tuple[str, str]]) -> list[Vertex]:
         """Return the vertices that the search index lists under every (attribute name, text)."""
@@ -443,18 +390,13 @@ class SqlGraphStore(GraphStore):
             if any(name not in keys for name, _ in pairs):
                 return []
             listed = (_is_listed_under(keys[name], text) for name, text in pairs)
-            return _vertices_where(session, *listed)
-
-    def _named_edges(self, session: Session, rows: Collection[Any]) -> list[Edge]:
-        if not rows:
-            return []
-        columns = list(zip(*rows, strict=True))
-        ends = self._dialect.key_list({*columns[0], *columns[2]})
-        return read_edges(dict(session.fetch(self._queries.names, keys=ends)), *columns)
+            return vertices_where(session, *listed)
 
     def _edges_where(self, *conditions: ColumnElement[bool]) -> list[Edge]:
         with self.database.scanning() as session:
-            return self._named_edges(session, session.execute(ALL_EDGES.where(*conditions)).all())
+            return named_edges(
+                session, self._queries, session.execute(ALL_EDGES.where(*conditions)).all()
+            )
 
 
 def _last_seen(batches: Iterable[Batch], limit: int) -> list[Vertex]:
@@ -470,25 +412,3 @@ def _last_seen(batches: Iterable[Batch], limit: int) -> list[Vertex]:
 def _is_listed_under(attribute: int, text: str) -> ColumnElement[bool]:
     listed = terms.c.attribute == attribute, terms.c.term == term(text)
     return vertices.c.key.in_(select(terms.c.vertex).where(*listed))
-
-
-def _vertices_where(session: Session, *conditions: ColumnElement[bool]) -> list[Vertex]:
-    if not (rows := session.execute(ALL_VERTICES.where(*conditions)).all()):
-        return []
-    _, *columns, ids = zip(*sorted(rows, key=lambda row: row[0]), strict=True)
-    return read_vertices(ids, *columns)
-
-
-@collector_paused()
-def _assemble(vertex_columns: list[Any], edge_columns: list[Any], keep_loose: bool) -> Graph:
-    """Build a graph from columns. `keep_loose` keeps edges that point at none of the vertices."""
-    graph, (keys, *columns, ids) = Graph(), vertex_columns
-    graph.vertices = dict(zip(ids, read_vertices(ids, *columns), strict=True))
-    if edge_columns:
-        found = read_edges(dict(zip(keys, ids, strict=True)), *edge_columns)
-        graph.edges = {
-            id: edge
-            for id, edge in zip(edge_columns[3], found, strict=True)
-            if edge.target or keep_loose
-        }
-    return graph
