@@ -137,7 +137,26 @@ def test_a_fault_in_one_of_two_files_of_one_name_is_not_hidden_by_their_sum(db, 
 )
 def test_only_a_scheduled_step_is_overdue_and_not_on_its_days_off(hours, silence, is_overdue):
     starts = [round(hour * HOUR) for hour in hours]
-    assert bool(overdue_summary(starts, starts[-1] + silence * HOUR)) == is_overdue
+
+    def last_start_by(time):
+        return max((start for start in starts if start <= time), default=None)
+
+    assert bool(overdue_summary(starts, starts[-1] + silence * HOUR, last_start_by)) == is_overdue
+
+
+def test_a_step_of_office_hours_is_overdue_only_in_them(db, cli):
+    """It runs every ten minutes from 9 to 17 on weekdays, until the second Friday's end."""
+    midnight, days = MONDAY // DAY * DAY, [0, 1, 2, 3, 4, 7, 8, 9, 10, 11]
+    times = [day * DAY + 9 * HOUR + n * HOUR // 6 for day in days for n in range(48)]
+    add_runs(db, *({"name": "poll", "time": midnight + time} for time in times))
+
+    def state(day, hour):
+        until = to_iso(midnight + day * DAY + round(hour * HOUR))
+        return nodes(cli.json("map", f"--until={until}"))["poll"]["state"]
+
+    at_night, on_saturday, before_opening = state(1, 23), state(12, 12), state(14, 8.9)
+    assert {at_night, on_saturday, before_opening} == {"ok"}
+    assert state(14, 9.2) == "overdue"
 
 
 def test_a_file_for_each_item_is_one_dataset_and_a_lasting_file_beside_them_is_not(db, cli):

@@ -125,16 +125,17 @@ def history(
         _plots(found, every, {entry.key for entry in shown}),
         schema,
         found.is_source,
-        _overdue(every, is_step) if until is None and not found.is_source else None,
+        _overdue(database, every, is_step) if until is None and not found.is_source else None,
         link_of(view="history", id=vertex.id, since=time_in_link(since), until=time_in_link(until)),
     )
 
 
-def _overdue(entries: list[Entry], is_step: bool) -> str | None:
+def _overdue(database: Database, entries: list[Entry], is_step: bool) -> str | None:
     runs = [entry.run for entry in entries if entry.run]
-    if not runs or entries[-1].status == RUNNING or not (said := Step(runs).overdue(now())):
+    if not runs or entries[-1].status == RUNNING:
         return None
-    return f"{'It' if is_step else 'Its step'} {said}."
+    said = Step(database.graph, runs).overdue(now())
+    return said and f"{'It' if is_step else 'Its step'} {said}."
 
 
 def _tell_generations_apart(entries: list[Entry]) -> None:

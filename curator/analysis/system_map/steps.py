@@ -16,6 +16,7 @@ from curator.model.prov.vocabulary import LABEL, SERVICE, TYPE
 from curator.model.span_ids import is_span_activity
 from curator.model.times import DAY, now
 from curator.store import Database
+from curator.store.graph_store import GraphStore
 
 MOST_STEPS = 2000
 DEFAULT_RANGE = 7 * DAY
@@ -32,6 +33,7 @@ _task_of_statement = re.compile(r"(?s)(.+)\.(?:query|sql)\.\d+").fullmatch
 
 @dataclass(eq=False)
 class Step:
+    graph: GraphStore
     # Its last runs, oldest first. Some may be from before the range.
     runs: list[Vertex]
     # What its last runs in the range read and wrote, and what the statements in them did.
@@ -51,7 +53,13 @@ class Step:
 
     def overdue(self, time: int) -> str | None:
         """Say how late its next run is, if it is. Requests keep no schedule."""
-        return None if self.serves_requests else overdue_summary([*map(start_of, self.runs)], time)
+        if self.serves_requests:
+            return None
+        return overdue_summary([*map(start_of, self.runs)], time, self._last_start_by)
+
+    def _last_start_by(self, time: int) -> int | None:
+        (found,) = self.graph.recent_runs([self.latest], time, 1)
+        return next(map(start_of, with_stated_times(self.graph, found)), None)
 
 
 def last_time(run: Vertex) -> int:
@@ -91,7 +99,7 @@ class RecentSteps:
             with_stated_times(graph, own) for own in graph.recent_runs(near, until, _RUNS_READ)
         ]
         self.states |= outcomes_of(database, (run for own in recent for run in own))
-        steps = (Step(own) for own in recent if own)
+        steps = (Step(graph, own) for own in recent if own)
         self.by_key = {step.key: step for step in steps if self._is_shown(step, min(until, now()))}
         keys = set(map(step_key, latest))
         # How many steps last ran before the range, and are not shown.
