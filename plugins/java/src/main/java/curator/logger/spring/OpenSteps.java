@@ -32,6 +32,14 @@ final class OpenSteps {
     return stacks.get().peek();
   }
 
+  /** Makes the channel's step wait for one more {@link #pop}, if it is the innermost. */
+  void repeat(MessageChannel channel, boolean isInSend) {
+    Handling last = innermost();
+    if (last != null && last.channel() == channel && last.isInSend() == isInSend) {
+      push(last);
+    }
+  }
+
   /** Removes and returns the channel's step, or null. Any step left open inside it has failed. */
   Step pop(MessageChannel channel, boolean isInSend) {
     Deque<Handling> open = stacks.get();
@@ -40,7 +48,8 @@ final class OpenSteps {
         while (open.peek() != each) {
           abandon(open.pop());
         }
-        return open.pop().step();
+        open.pop();
+        return open.peek() == each ? null : each.step();
       }
     }
     return null;

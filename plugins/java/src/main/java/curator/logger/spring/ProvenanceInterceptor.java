@@ -56,6 +56,7 @@ public final class ProvenanceInterceptor implements ExecutorChannelInterceptor {
   private static final int MOST_CAUSES = 100;
 
   private final OpenSteps open = new OpenSteps();
+  private final Repeats repeats = new Repeats();
 
   /**
    * For each gateway's reply channel, this has the step that waits on it, if any. A failed step's
@@ -90,6 +91,10 @@ public final class ProvenanceInterceptor implements ExecutorChannelInterceptor {
   @Override
   public Message<?> preSend(Message<?> message, MessageChannel channel) {
     try {
+      if (repeats.isRepeat(this, channel)) {
+        open.repeat(channel, true);
+        return message;
+      }
       open.endAbandoned();
       Step sender = Step.current().orElse(null);
       noteRequester(message, sender);
@@ -116,6 +121,10 @@ public final class ProvenanceInterceptor implements ExecutorChannelInterceptor {
   public Message<?> beforeHandle(
       Message<?> message, MessageChannel channel, MessageHandler handler) {
     try {
+      if (repeats.isRepeat(this, channel)) {
+        open.repeat(channel, false);
+        return message;
+      }
       open.endAbandoned();
       String id = MessageIds.of(message).orElse(null);
       // Curator compares the steps of one name, so subscribers that do different work need their
@@ -198,6 +207,7 @@ public final class ProvenanceInterceptor implements ExecutorChannelInterceptor {
 
   private void finish(MessageChannel channel, boolean isInSend, Exception error) {
     try (Step step = open.pop(channel, isInSend)) {
+      repeats.end(channel);
       if (step != null && error == null) {
         step.succeed();
       } else if (step != null) {

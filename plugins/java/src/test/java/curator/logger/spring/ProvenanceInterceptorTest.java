@@ -34,6 +34,7 @@ import org.springframework.context.annotation.AnnotationConfigApplicationContext
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.integration.channel.AbstractMessageChannel;
 import org.springframework.integration.channel.QueueChannel;
 import org.springframework.integration.channel.interceptor.WireTap;
 import org.springframework.integration.config.EnableIntegration;
@@ -112,10 +113,9 @@ class ProvenanceInterceptorTest {
     return log.ancestors((String) results.take().getHeaders().get(Messages.HEADER));
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"direct", "executor", "queue", "topic", "topic with executor"})
-  void outputDescendsFromItsOwnInputAndHandler(String kind) throws InterruptedException {
-    MessageChannel channel =
+  /** Starts a flow that works on what it takes from a channel of this kind, which it returns. */
+  private AbstractMessageChannel startWith(String kind) {
+    AbstractMessageChannel channel =
         switch (kind) {
           case "direct" -> MessageChannels.direct().getObject();
           case "executor" -> MessageChannels.executor(pool).getObject();
@@ -134,12 +134,70 @@ class ProvenanceInterceptorTest {
                       }
                     })
                 .handle(collector));
+    return channel;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"direct", "executor", "queue", "topic", "topic with executor"})
+  void outputDescendsFromItsOwnInputAndHandler(String kind) throws InterruptedException {
+    startWith(kind);
     String first = send("a");
     String second = send("b");
     assertTrue(lineageOfNextResult().containsAll(List.of(first, log.linkOf("a"))));
     Set<String> lineage = lineageOfNextResult();
     assertTrue(lineage.containsAll(List.of(second, log.linkOf("b"))));
     assertFalse(lineage.contains(first) || lineage.contains(log.linkOf("a")));
+    assertTrue(Step.current().isEmpty());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"direct", "executor", "queue", "topic", "topic with executor"})
+  void channelWithSeveralOfTheInterceptorRecordsOnce(String kind) throws InterruptedException {
+    AbstractMessageChannel channel = startWith(kind);
+    channel.addInterceptor(new WireTap(tap()));
+    channel.addInterceptor(spring.getBean(ProvenanceInterceptor.class));
+    channel.addInterceptor(new ProvenanceInterceptor(prov));
+    for (String payload : List.of("a", "b")) {
+      String id = send(payload);
+      assertTrue(lineageOfNextResult().containsAll(List.of(id, log.linkOf(payload))));
+    }
+    stop();
+    String name = log.vertex(log.linkOf("a")).get("prov:label");
+    assertEquals(List.of(log.linkOf("a"), log.linkOf("b")), log.labelled(name));
+    assertEquals(2, log.labelled("message on " + channel.getComponentName()).size());
+    assertEquals("ok", log.vertex(log.linkOf("a")).get("curator:status"));
+    assertTrue(log.lines().stream().noneMatch(line -> line.contains("failed")));
+    assertTrue(Step.current().isEmpty());
+  }
+
+  @Test
+  void repeatedInterceptorSurvivesRefusalsAndLoops() {
+    start(
+        flow ->
+            flow.handle(
+                message -> {
+                  if (message.getPayload().equals("outer")) {
+                    send("refused");
+                    send("inner");
+                  }
+                  worked(message);
+                }));
+    InterceptableChannel in = spring.getBean("in", InterceptableChannel.class);
+    in.addInterceptor(
+        new ChannelInterceptor() {
+          @Override
+          public Message<?> preSend(Message<?> message, MessageChannel channel) {
+            return message.getPayload().equals("refused") ? null : message;
+          }
+        });
+    in.addInterceptor(spring.getBean(ProvenanceInterceptor.class));
+    send("outer");
+    List<String> steps = log.labelled("in");
+    assertEquals(
+        List.of("ok", "failed", "ok"),
+        steps.stream().map(step -> log.vertex(step).get("curator:status")).toList());
+    assertEquals(steps.get(0), log.linkOf("outer"));
+    assertEquals(steps.get(2), log.linkOf("inner"));
     assertTrue(Step.current().isEmpty());
   }
 
