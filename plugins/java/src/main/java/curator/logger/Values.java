@@ -138,7 +138,8 @@ final class Values {
   private static Object number(Number given) {
     if (given instanceof BigDecimal decimal) {
       // A request can hold 1e999999999, whose digits would fill the heap.
-      return Math.abs((long) decimal.scale()) > SafeText.MAX_VALUE_LENGTH
+      long exponent = decimal.precision() - 1L - decimal.scale();
+      return Math.abs(exponent) > SafeText.MAX_VALUE_LENGTH
           ? decimal.toString()
           : Literal.typed(decimal.toPlainString(), "xsd:decimal");
     }
@@ -166,6 +167,10 @@ final class Values {
       StringJoiner array = new StringJoiner(",", "[", "]");
       items.forEach(item -> array.add(json(item)));
       return array.toString();
+    }
+    if (given instanceof BigDecimal) {
+      // Python too keeps the exponent of a decimal that is inside a map or a list.
+      return Ascii.quoted(given.toString());
     }
     Object value = given == null ? null : converted(given);
     boolean isText = value instanceof String || value instanceof Literal;

@@ -78,6 +78,12 @@ class ProvenanceLoggerTest {
   }
 
   @Test
+  void decimalIsBoundedByItsFirstDigitAsInPython() {
+    prov.log(Entity.of("order").with("price", new BigDecimal("1.5e-60000")));
+    assertTrue(log.vertex("order").get("price").contains("xsd:decimal"));
+  }
+
+  @Test
   void charactersAreOneTextAndMaskedAsSuch() {
     prov.log(
         Entity.of("login")
