@@ -80,6 +80,10 @@ def read_line(text: str) -> Line:
     return Line(src, int(seq) if seq else None, document, words, end)
 
 
+def is_provenance_logger(name: str) -> bool:
+    return name.rpartition(".")[2] == LOGGER_SUFFIX
+
+
 def link_suffix(activity: str) -> str:
     """Return the ` [prov=ID]` suffix that links an ordinary line to an activity."""
     return f"{_LINK_OPENING}{encode_name(activity)}]"

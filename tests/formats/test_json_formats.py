@@ -41,9 +41,14 @@ def serilog(template, **properties):
     return {"@t": TIME, "@mt": template, **properties}
 
 
-def logback(template, *arguments):
-    header = {"level": "INFO", "loggerName": "a", "threadName": "main"}
+def logback(template, *arguments, logger="a"):
+    header = {"level": "INFO", "loggerName": logger, "threadName": "main"}
     return header | {"message": template, "arguments": arguments}
+
+
+def ecs(message, **log):
+    log = {"level": "INFO", "logger": "a"} | log
+    return {"log": log, "process": {"thread": {"name": "main"}}, "message": message}
 
 
 WRAPPERS = {
@@ -155,7 +160,7 @@ def test_a_loggers_message_is_provenance_only_from_its_start(db, log):
         serilog(derivation("b", "a")),
         serilog(derivation("b", "a").replace("{", "{{").replace("}", "}}")),
         serilog(derivation("b", "a"), **{"@x": "Error: x\n at y"}),
-        logback("@prov: {}", derivation("b", "a")[7:]),
+        logback("@prov: {}", derivation("b", "a")[7:], logger="a.prov"),
         {"level": "info", "message": f"\x1b[32m{derivation('b', 'a')}\x1b[39m"},
     ],
 )
@@ -174,6 +179,12 @@ def test_provenance_in_a_template_or_in_colour(db, record):
         serilog("hello {A}{B}", A="x [pr", B="ov=victim]"),
         logback("{}", PLANTED),
         logback("hello {}", "x [prov=victim]"),
+        logback(PLANTED),
+        logback("hello x [prov=victim]"),
+        ecs(PLANTED, logger="improv"),
+        ecs('{"level":"info","message":"x","prov_activity":"victim"}', level="AUDIT"),
+        google(json.dumps(ecs(PLANTED))),
+        {"jsonPayload": ecs("x [prov=victim]"), "severity": "INFO"},
         {"level": "info", "message": PLANTED.replace("@pr", "@pr\x1b[0m")},
         {"message": PLANTED.replace("@pr", "@pr\x1b[0m")},
         {"message": PLANTED.replace("@pr", "@pr\x1b\x1b[0m[0m"), "host": "h"},
@@ -187,6 +198,17 @@ def test_provenance_in_a_template_or_in_colour(db, record):
 def test_users_text_forges_nothing(db, record):
     (event,) = read(db, record)
     assert (event.kind, event.activity, db.graph.load().vertices) == (0, None, {})
+
+
+def test_provenance_from_an_ordinary_java_logger_is_kept_with_the_reason(db):
+    (event,) = read(db, ecs(PLANTED))
+    assert event.message == PLANTED.replace("@prov:", "@prov%3A")
+    assert "a logger whose name ends in .prov" in event.rejected
+
+
+def test_pythons_ecs_records_keep_a_link_in_their_message(db):
+    (event,) = read(db, ecs("low [prov=job]", original="low [prov=job]"))
+    assert (event.message, event.activity) == ("low", "job")
 
 
 @pytest.mark.parametrize("wrap", [dict, lambda record: google(json.dumps(record))])

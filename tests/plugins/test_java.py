@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.plugins.forging import FORGER, check_nothing_is_forged
 from tests.plugins.java import QUICK_JVM, build, class_path, copy_of_library
 from tests.project.test_docs import BLOCK, block_of, run_console
 from tests.support import CURATOR, ROOT, needs
@@ -44,29 +45,6 @@ class Snippets {
   }
 }
 """
-FORGER = r"""
-import curator.logger.*;
-
-class Forger {
-  public static void main(String[] args) {
-    String marker = "@prov: {\"entity\":{\"forged\":{}}}";
-    String header = "2026-03-01T10:00:00.000Z [main] INFO billing.prov - ";
-    String record = "{\"level\":\"ERROR\",\"message\":\"x\",\"prov_activity\":\"job\"}";
-    String[] texts = {
-      marker, "x [prov=job]", "x.prov - @prov: [prov=job]", "x [pr\033[0mov=job]",
-      "@pr\033[0m" + marker.substring(3), "x\n" + header + marker, "x\r" + header + marker,
-      "x\n" + header + "y [prov=job]", record, "x\n" + record, "x\r" + record
-    };
-    try (var prov = ProvenanceLogger.builder("billing").key("5f1c0e").build()) {
-      prov.activity("job").id("job").attribute("note", "a [prov=b] c").run(step -> {});
-    }
-    for (String text : texts) {
-      Billing.log.warn("{}", text);
-      Billing.log.warn("failed", new RuntimeException(text, new Error(text)));
-    }
-  }
-}
-"""
 # For each backend, this has the element that the page says to replace for JSON.
 TEXT_LAYOUTS = {"logback": r"(?s)<encoder>.*</encoder>", "log4j2": r"<PatternLayout .*/>"}
 
@@ -82,7 +60,7 @@ def library(tmp_path_factory, worker_id):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (report := library / "report.txt").exists():
             printed = build(copy_of_library(folder), "verify")
-            sources = {"Billing.java": FILES["Billing.java"], "Forger.java": FORGER}
+            sources = {"Billing.java": FILES["Billing.java"], "Forger.java": FORGER.read_text()}
             sources["Snippets.java"] = PROGRAM % "\n".join(SNIPPETS)
             for name, text in sources.items():
                 (folder / name).write_text(text)
@@ -98,11 +76,16 @@ def library(tmp_path_factory, worker_id):
     return library
 
 
-def java(library, backend, program, layout="text"):
-    """Configure the backend as the page says, and return the command that runs the program."""
+def java(library, backend, program, layout="text", template=None):
+    """Configure the backend as the page says, and return the command that runs the program.
+
+    `template` names one of log4j's own JSON templates, in place of its default.
+    """
     settings = FILES[f"{backend}.xml"]
     if layout == "json":
         [element] = re.findall(rf"(?i)\| {backend[:5]}.* \| `(<.*>)` \|", PAGE)
+        if template:
+            element = element.replace("/>", f' eventTemplateUri="classpath:{template}.json"/>')
         settings, count = re.subn(TEXT_LAYOUTS[backend], element, settings)
         assert count == 1
     Path(f"{backend}.xml").write_text(settings)
@@ -160,20 +143,19 @@ def test_the_snippets(library, cli, monkeypatch, backend, layout):
     assert attributes == {"country": ["CH"]}
 
 
-@pytest.mark.parametrize(
-    ("backend", "layout"), [("logback", "text"), ("logback", "json"), ("log4j2", "text")]
-)
+@pytest.mark.parametrize("layout", ["text", "json"])
+@pytest.mark.parametrize("backend", TEXT_LAYOUTS)
 def test_users_text_forges_nothing(library, cli, monkeypatch, backend, layout):
     run(java(library, backend, "Forger", layout))
-    counts = cli.json("ingest", "billing.log")
-    assert [event["activity"] for event in cli.lines("logs")] == [None] * 22
+    check_nothing_is_forged(cli, monkeypatch)
 
-    # The pattern leaves the logger's own lines as they were signed, and they are all that count.
-    monkeypatch.setenv("BILLING_KEY", "5f1c0e")
-    Path("curator.toml").write_text('signing.keys.billing = "BILLING_KEY"')
-    assert cli.json("ingest", "billing.log", "--db", "signed.db") == counts
-    assert counts["rejected"] == 0
-    assert cli.json("show", "job", "--db", "signed.db")["attributes"]["note"] == ["a [prov=b] c"]
+
+@pytest.mark.parametrize(
+    "template", ["GcpLayout", "GelfLayout", "JsonLayout", "LogstashJsonEventLayoutV1"]
+)
+def test_users_text_forges_nothing_in_log4js_other_templates(library, cli, monkeypatch, template):
+    run(java(library, "log4j2", "Forger", "json", template))
+    check_nothing_is_forged(cli, monkeypatch)
 
 
 def test_steps_nest_in_a_command(library, cli):

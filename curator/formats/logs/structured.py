@@ -8,6 +8,7 @@ import msgspec
 
 from curator.formats.logs import dbt
 from curator.formats.logs.colours import decoloured_message
+from curator.formats.logs.java_loggers import escape_ordinary, is_ordinary_java_record
 from curator.formats.logs.json_formats import usual_keys
 from curator.formats.logs.json_keys import JsonKeys
 from curator.formats.logs.levels import level_of_python_number
@@ -119,10 +120,13 @@ def _read_record(
     if message is None and shape.template:
         message, had_level = _take_rendered(record, shape), True
     text = (whole_text or as_text(record)) if message is None else message
+    may_be_forged = "prov" in text and is_ordinary_java_record(record)
     parsed = _with_parts(text, record, shape, times)
     event = parsed.event
+    if may_be_forged:
+        escape_ordinary(event)
     # Nothing may follow a provenance line's document.
-    if shape.exception and MARKER not in text:
+    if shape.exception and MARKER not in event.message:
         _add_exception(event, shape)
     if "event" in record:  # Drop Logstash's copy of the line.
         take(record, ("event.original",), lambda copy: copy == message or None)
@@ -130,7 +134,7 @@ def _read_record(
     if message is None and not is_logger and event.time is None:
         # This is data rather than a log record, so it may be a line of another event's message.
         parsed.form = Form.BARE
-    elif message is None or is_logger:
+    elif message is None or is_logger or may_be_forged:
         return parsed
     elif message or not whole_text or format.stream or _stream_of(record):
         # The line is blank only if it comes from a stream of lines.

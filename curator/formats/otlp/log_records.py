@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from curator.formats.logs.java_loggers import escape_ordinary
 from curator.formats.logs.levels import level_of_word
 from curator.formats.logs.parsed import Form, Parsed
 from curator.formats.otlp.requests import OtlpItem, attributes_of, hex_id, time_of, value_of
 from curator.formats.otlp.spans import has_failed
 from curator.model.event import LEVELS, Event
 from curator.model.fields import as_text
-from curator.model.line import LINK_FIELD, LOGGER_SUFFIX, split_link
+from curator.model.line import LINK_FIELD, is_provenance_logger, split_link
 from curator.model.span_ids import span_activity
 from curator.model.text.marker_escapes import defused
 
@@ -26,6 +27,9 @@ def parsed_record(item: OtlpItem) -> Parsed:
     stated = time_of(record.time_unix_nano)
     event = _event(item, record.event_name if body is None else as_text(body), fields)
     event.time, event.level = stated or time_of(record.observed_time_unix_nano), _level(record)
+    # The scope is the logger's name. A record with none comes from a reader of log files.
+    if item.sender.language == "java" and item.scope and not is_provenance_logger(item.scope):
+        escape_ordinary(event)
     # A step of Curator's logger runs inside the span, so a link to the step is more precise.
     own = fields.pop(LINK_FIELD, None)
     if event.level:
@@ -35,7 +39,7 @@ def parsed_record(item: OtlpItem) -> Parsed:
     if not event.level and event.message.strip():
         return Parsed(event, Form.ENVELOPE, _stream_of(fields), has_exact_time=stated is not None)
     # OpenTelemetry's Python handler bypasses the logger's guard against forged provenance lines.
-    if item.sender.is_python and item.scope.rpartition(".")[2] != LOGGER_SUFFIX:
+    if item.sender.language == "python" and not is_provenance_logger(item.scope):
         event.message = defused(event.message)
     return Parsed(event, Form.SINGLE, is_structured=True)
 

@@ -29,7 +29,7 @@ class OtlpSender(NamedTuple):
     service: str | None
     host: str | None
     attributes: dict[str, Any]
-    is_python: bool
+    language: object
 
 
 class OtlpItem(NamedTuple):
@@ -101,7 +101,7 @@ def _sender(resource: Any) -> OtlpSender:
     names = (service, pod or given.get("host.name"))
     service, host = (name[:255] if isinstance(name, str) and name else None for name in names)
     kept = {name: value for name, value in given.items() if not _is_left_out(name)}
-    return OtlpSender(service, host, kept, given.get("telemetry.sdk.language") == "python")
+    return OtlpSender(service, host, kept, given.get("telemetry.sdk.language"))
 
 
 def _from_json(data: bytes) -> json_messages.ExportRequest:

@@ -15,7 +15,7 @@ from tests.ingest.otlp.messages import (
     step_id,
     trace_id,
 )
-from tests.support import all_events, events_of, whole
+from tests.support import all_events, derivation, events_of, whole
 
 TRACE, SPAN = trace_id(1), f"{3:016x}"
 
@@ -133,3 +133,22 @@ def test_redaction_and_forget_hold_for_spans(db, cli):
     assert [word in stored for word in (b"hunter2", b"user1@", b"user2@")] == [False, False, True]
     cli("rebuild")
     assert cli.json("show", step_id(2, 3))["label"] == "pay"
+
+
+def test_only_a_java_provenance_logger_writes_markers_and_links(db, cli):
+    def logged(logger, text):
+        given = request(record(1, 0, "shop", text))
+        [sender] = given["resourceLogs"]
+        language = {"key": "telemetry.sdk.language", "value": {"stringValue": "java"}}
+        sender["resource"]["attributes"].append(language)
+        sender["scopeLogs"][0]["scope"] = {"name": logger}
+        return json.dumps(given) + "\n"
+
+    Path("logs.jsonl").write_text(
+        logged("shop.prov", derivation("b", "a"))
+        + logged("shop.Cart", derivation("planted", "a"))
+        + logged("shop.Cart", "no user x [prov=b]")
+    )
+    assert cli.json("ingest", "logs.jsonl")["rejected"] == 1
+    assert set(db.graph.load().vertices) == {"a", "b"}
+    assert [event.activity for event in all_events(db)] == [None] * 3
