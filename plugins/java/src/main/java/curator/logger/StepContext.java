@@ -1,10 +1,7 @@
 package curator.logger;
 
-import java.util.List;
-import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Carries the current step to other threads. Inside a task, ordinary lines link to that step and
@@ -48,43 +45,5 @@ public final class StepContext {
         scope.leave();
       }
     };
-  }
-
-  private static final class PropagatingExecutor extends AbstractExecutorService {
-    private final ExecutorService pool;
-
-    PropagatingExecutor(ExecutorService pool) {
-      this.pool = pool;
-    }
-
-    @Override
-    public void execute(Runnable task) {
-      pool.execute(bind(task));
-    }
-
-    @Override
-    public void shutdown() {
-      pool.shutdown();
-    }
-
-    @Override
-    public List<Runnable> shutdownNow() {
-      return pool.shutdownNow();
-    }
-
-    @Override
-    public boolean isShutdown() {
-      return pool.isShutdown();
-    }
-
-    @Override
-    public boolean isTerminated() {
-      return pool.isTerminated();
-    }
-
-    @Override
-    public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-      return pool.awaitTermination(timeout, unit);
-    }
   }
 }

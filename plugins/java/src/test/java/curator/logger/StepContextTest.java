@@ -2,6 +2,7 @@ package curator.logger;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
@@ -9,8 +10,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -43,6 +47,33 @@ class StepContextTest {
     assertEquals("inner", log.linkOf("inside"));
     assertEquals("outer", log.linkOf("between"));
     assertNull(log.linkOf("after"));
+  }
+
+  @Test
+  void waitingTasksAreTheFuturesThatTheCallerHas() {
+    ExecutorService carrying = StepContext.propagating(pool);
+    carrying.submit(() -> new CountDownLatch(1).await(60, TimeUnit.SECONDS));
+    Future<?> waiting = carrying.submit(() -> {});
+    assertThrows(NullPointerException.class, () -> carrying.execute(null));
+    assertTrue(carrying.shutdownNow().stream().anyMatch(task -> task == waiting));
+  }
+
+  @Test
+  void eachWayOfSubmittingCarriesTheStep() throws Exception {
+    ExecutorService carrying = StepContext.propagating(pool);
+    List<Callable<Step>> tasks = List.of(() -> Step.current().orElseThrow());
+    prov.activity("job")
+        .run(
+            job -> {
+              assertEquals(job, carrying.invokeAny(tasks));
+              assertEquals(job, carrying.invokeAny(tasks, 60, TimeUnit.SECONDS));
+              assertEquals(job, carrying.invokeAll(tasks).get(0).get());
+              assertEquals(job, carrying.invokeAll(tasks, 60, TimeUnit.SECONDS).get(0).get());
+              carrying.execute(() -> app.info("executed"));
+              assertEquals(7, carrying.submit(() -> app.info("submitted"), 7).get());
+              assertEquals(job.id(), log.linkOf("executed"));
+              assertEquals(job.id(), log.linkOf("submitted"));
+            });
   }
 
   @Test
