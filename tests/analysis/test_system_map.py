@@ -56,6 +56,14 @@ def test_what_is_unusual_now_is_what_why_finds_and_only_while_it_lasts(db, cli):
     assert cli.json("map", "--until=2026-03-11T03:00")["alerts"] == []
 
 
+def test_a_fault_that_comes_back_within_a_few_runs_is_found_again(db, cli):
+    for at, rows in enumerate([1000, 1000, 1000, 2000, 1000, 2000]):
+        made = table("orders", at, rows=rows)
+        add_runs(db, {"name": "load", "time": MONDAY + at * HOUR, "writes": [made]})
+    (alert,) = cli.json("map", f"--until={to_iso(MONDAY + 5 * HOUR + 99 * SECOND)}")["alerts"]
+    assert "2,000" in alert["summary"]
+
+
 def test_a_step_that_always_fails_is_not_passed_over_as_usual(db, cli):
     add_runs(db, *({"name": "sync", "time": MONDAY + n, "status": "failed"} for n in range(20)))
     assert [alert["kind"] for alert in cli.json("map")["alerts"]] == ["failed"]

@@ -4,7 +4,7 @@ A few simple models are fitted. A number is unusual only if all that fit well sa
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from statistics import NormalDist, median
@@ -99,7 +99,7 @@ class Ranges:
         groups = defaultdict(list)
         for point in points:
             groups[group(point[0])].append(point)
-        groups = self._without_outliers(groups, has_trend) if len(points) >= 6 else groups
+        groups = self._without_outliers(groups, has_trend) if _can_show_outliers(points) else groups
         count, parameters = sum(map(len, groups.values())), len(groups) + has_trend
         if count - parameters < 2:
             return None
@@ -156,6 +156,11 @@ class Ranges:
             return level + move * runs, error * math.sqrt(runs + runs * runs / len(moves))
 
         yield _Model(model.cost * len(points) / len(moves) + _PARAMETER, predict, model.freedom)
+
+
+def _can_show_outliers(points: Sequence[Point]) -> bool:
+    """Return whether the points are enough to tell an outlier. Five are, if four are equal."""
+    return len(points) >= 6 or max(Counter(value for _, value in points).values()) >= 4
 
 
 def pace_of(points: Sequence[Point]) -> int:
