@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import msgspec
 
 from curator.formats.link_rules import LinkRule
-from curator.formats.logs.json_keys import JsonKeys, check_key_tables
 from curator.formats.logs.layouts import Layout
 from curator.formats.logs.reading_rules import ReadingRules
+from curator.formats.logs.records.json_keys import JsonKeys, check_key_tables
 from curator.formats.typed_times import read_zone
 from curator.ingest.named_logs import NamedLog, all_redacting, check_logs
 from curator.maintenance.policies import UpkeepSettings

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from curator.formats.logs.parsed import Parsed
 from curator.formats.logs.parser import LineParser
 from curator.formats.logs.reading_rules import ReadingRules
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.ingest.pipeline import BATCH_BYTES, BATCH_LINES, Batch, BatchSource, Counts
 from curator.ingest.redaction import Redactor
 from curator.ingest.sources.deliveries import Delivery, Entry

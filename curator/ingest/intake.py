@@ -10,7 +10,7 @@ from datetime import tzinfo
 from functools import partial
 
 from curator.formats.logs.reading_rules import ReadingRules
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.ingest.groups import Group, Part
 from curator.ingest.pipeline import Counts, Pipeline
 from curator.ingest.sources.deliveries import Delivery

@@ -13,8 +13,8 @@ import msgspec
 
 from curator.formats.logs.parser import LineParser
 from curator.formats.logs.reading_rules import ReadingRules
-from curator.formats.logs.time_caveats import TimeCaveats
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.time_caveats import TimeCaveats
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.ingest.destination import Destination
 from curator.ingest.files.known_receipts import KnownPositions
 from curator.ingest.files.parts import FilePart, FileSink, Start

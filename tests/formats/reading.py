@@ -6,7 +6,7 @@ import msgspec
 
 from curator.formats.logs.parser import LineParser
 from curator.formats.logs.reading_rules import NO_RULES
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.ingest.assembly.assembler import Assembler, AssemblyProgress
 from curator.model.times import from_iso
 

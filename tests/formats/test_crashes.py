@@ -10,7 +10,7 @@ from curator.emit.format_hook import with_link
 from curator.formats.logs.crashes import crashes, read_opening
 from curator.formats.logs.parser import LineParser
 from curator.formats.logs.reading_rules import NO_RULES
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.ingest.assembly.assembler import Assembler, AssemblyProgress
 from tests.formats.reading import read, read_resuming
 from tests.ingest.deliveries import deliver

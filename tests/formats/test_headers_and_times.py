@@ -10,7 +10,7 @@ import pytest
 from curator.formats.logs.crashes import crashes
 from curator.formats.logs.layouts import built_in_layouts
 from curator.formats.logs.levels import HEADER_WORDS
-from curator.formats.logs.zone_names import ZONES
+from curator.formats.logs.times.zone_names import ZONES
 from curator.model.times import SECOND, from_iso, to_iso
 from tests.formats.reading import WRITTEN, read, read_resuming
 from tests.ingest.deliveries import deliver

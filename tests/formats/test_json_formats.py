@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from curator.formats.logs.json_formats import built_in_formats, usual_keys
-from curator.formats.logs.record_shapes import shape_of
-from curator.formats.logs.structured import read_record
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.records.json_formats import built_in_formats, usual_keys
+from curator.formats.logs.records.record_shapes import shape_of
+from curator.formats.logs.records.structured import read_record
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.model.fields import field_texts
 from curator.model.text.marker_escapes import defused
 from curator.model.times import SECOND, from_iso

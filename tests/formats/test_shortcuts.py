@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from curator.formats.logs.headers import may_have_level
-from curator.formats.logs.timestamps import TimeReader, has_zone
+from curator.formats.logs.times.timestamps import TimeReader, has_zone
 from tests.formats.reading import read
 
 

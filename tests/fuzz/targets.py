@@ -10,7 +10,7 @@ from curator.analysis.checks.rules import read_rules
 from curator.formats import documents
 from curator.formats.logs.parser import LineParser
 from curator.formats.logs.reading_rules import NO_RULES
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.formats.openlineage.events import kept_events
 from curator.ingest.assembly.assembler import Assembler, AssemblyProgress
 from curator.ingest.assembly.lines import LineSplitter

@@ -7,7 +7,7 @@ import pytest
 from curator.formats.logs.layouts import built_in_layouts
 from curator.formats.logs.parser import LineParser
 from curator.formats.logs.reading_rules import NO_RULES
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.ingest.groups import Group
 from curator.ingest.pipeline import BATCH_BYTES
 from curator.ingest.sources.deliveries import Delivery

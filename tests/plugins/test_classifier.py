@@ -2,7 +2,7 @@
 
 import json
 
-from curator.formats.logs.json_formats import usual_keys
+from curator.formats.logs.records.json_formats import usual_keys
 from tests.plugins.ruby import run_ruby
 from tests.support import derivation, needs
 

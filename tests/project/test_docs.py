@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from curator.client import connect
-from curator.formats.logs.json_formats import usual_keys
+from curator.formats.logs.records.json_formats import usual_keys
 from tests.support import ROOT, needs, run_python
 
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("plugins/*/README.md")]

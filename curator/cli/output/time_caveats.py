@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from curator.analysis.descriptions import counted
 from curator.cli.output.terminal import say
-from curator.formats.logs.time_caveats import TimeCaveats
+from curator.formats.logs.times.time_caveats import TimeCaveats
 
 
 def say_time_caveats(caveats: TimeCaveats) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from curator.formats.logs.colours import without_colours
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.model.event import CLOCK_FIELD, Event
 
 DBT = "dbt"

@@ -14,7 +14,7 @@ import msgspec
 from curator.formats.logs.data_files import read_data
 from curator.formats.logs.expressions import compile_expression
 from curator.formats.logs.levels import HEADER_LEVELS, LEVEL_WORDS, level_of_word
-from curator.formats.logs.zone_names import ZONE_PATTERN
+from curator.formats.logs.times.zone_names import ZONE_PATTERN
 from curator.model.errors import BadInput
 
 _TIME = "{time}"

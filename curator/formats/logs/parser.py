@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from curator.formats.logs.crashes import read_opening
-from curator.formats.logs.key_values import read_key_values
 from curator.formats.logs.layouts import NO_BREAK_SPACE, Layout, built_in_chooser
 from curator.formats.logs.leading_words import after_word, leading_words
 from curator.formats.logs.levels import level_of_priority, level_of_status, level_of_word
-from curator.formats.logs.logfmt import read_logfmt
 from curator.formats.logs.parsed import SYSLOG_STREAM, Form, Parsed
 from curator.formats.logs.progress_bars import after_progress_bar, may_have_bar
 from curator.formats.logs.reading_rules import ReadingRules
+from curator.formats.logs.records.key_values import read_key_values
+from curator.formats.logs.records.logfmt import read_logfmt
+from curator.formats.logs.records.structured import read_json_record, read_record
 from curator.formats.logs.runs import read_run
-from curator.formats.logs.structured import read_json_record, read_record
-from curator.formats.logs.time_caveats import TimeCaveats
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.time_caveats import TimeCaveats
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.model.errors import BadInput
 from curator.model.event import Event
 from curator.model.line import MARKER, split_link

@@ -3,8 +3,8 @@
 import msgspec
 
 from curator.formats.link_rules import LinkRule
-from curator.formats.logs.json_keys import JsonKeys
 from curator.formats.logs.layouts import Layout
+from curator.formats.logs.records.json_keys import JsonKeys
 
 
 class ReadingRules(msgspec.Struct, frozen=True):

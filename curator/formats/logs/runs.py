@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from curator.formats.logs.layouts import NO_BREAK_SPACE, Layout, only_if_chosen
 from curator.formats.logs.levels import LEVEL_WORDS, level_of_word
 from curator.formats.logs.parsed import Form, Parsed
-from curator.formats.logs.timestamps import TimeReader, has_zone
+from curator.formats.logs.times.timestamps import TimeReader, has_zone
 from curator.model.event import Event
 from curator.model.line import MARKER, split_link
 

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from curator.formats.logs.json_formats import usual_keys
-from curator.formats.logs.record_values import contexts_in
+from curator.formats.logs.records.json_formats import usual_keys
+from curator.formats.logs.records.record_values import contexts_in
 from curator.model.event import Event
 from curator.model.fields import field_value
 from curator.model.span_ids import span_activity

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from curator.formats.logs.java_loggers import escape_ordinary
 from curator.formats.logs.levels import level_of_word
 from curator.formats.logs.parsed import Form, Parsed
+from curator.formats.logs.records.java_loggers import escape_ordinary
 from curator.formats.otlp.requests import OtlpItem, attributes_of, hex_id, time_of, value_of
 from curator.formats.otlp.spans import has_failed
 from curator.model.event import LEVELS, Event

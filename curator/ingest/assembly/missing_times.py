@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from curator.formats.logs.parsed import Parsed
-from curator.formats.logs.time_caveats import TimeCaveats
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.time_caveats import TimeCaveats
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.model.event import CLOCK_FIELD
 
 

@@ -3,7 +3,7 @@
 from curator.formats.logs.headers import may_have_level, read_header
 from curator.formats.logs.levels import HEADER_WORDS
 from curator.formats.logs.parsed import Form, Parsed
-from curator.formats.logs.timestamps import TimeReader, has_zone
+from curator.formats.logs.times.timestamps import TimeReader, has_zone
 from curator.model.event import CLOCK_FIELD
 from curator.model.line import MARKER
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from curator.formats.logs.parsed import Parsed
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.model.event import Event
 from curator.model.times import HOUR, SECOND, from_iso
 

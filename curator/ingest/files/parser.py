@@ -11,8 +11,8 @@ import msgspec
 from curator.formats.logs.leading_words import service_of_file
 from curator.formats.logs.parser import LineParser
 from curator.formats.logs.reading_rules import ReadingRules
-from curator.formats.logs.time_caveats import TimeCaveats
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.time_caveats import TimeCaveats
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.ingest.assembly.assembler import Assembler, AssemblyProgress, Taken
 from curator.ingest.assembly.clock import Clock
 from curator.ingest.assembly.split_lines import Unfinished

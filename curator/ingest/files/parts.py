@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from curator.formats.logs.time_caveats import TimeCaveats
+from curator.formats.logs.times.time_caveats import TimeCaveats
 from curator.ingest.files.identity import FileState
 
 

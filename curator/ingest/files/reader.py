@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from curator.formats.logs.time_caveats import TimeCaveats
+from curator.formats.logs.times.time_caveats import TimeCaveats
 from curator.ingest.assembly.lines import LineSplitter
 from curator.ingest.destination import Destination
 from curator.ingest.files.content import Content

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgpack
 
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.ingest.sources.deliveries import (
     BLOCK_BYTES,
     Block,

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from curator.formats.logs.structured import MESSAGE_KEYS, read_json_record
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.records.structured import MESSAGE_KEYS, read_json_record
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.ingest.sources.deliveries import (
     BLOCK_BYTES,
     MAX_TAG_LENGTH,

@@ -1,6 +1,6 @@
 """OpenLineage events posted to /api/v1/lineage, one or an array."""
 
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.formats.openlineage.events import kept_events
 from curator.ingest.sources.deliveries import Block, Delivery
 from curator.model.errors import BadInput

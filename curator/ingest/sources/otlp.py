@@ -3,7 +3,7 @@
 from functools import partial
 from itertools import islice
 
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.formats.otlp.log_records import parsed_events, parsed_record
 from curator.formats.otlp.requests import Encoding, decode_request, items_of
 from curator.formats.otlp.spans import kept_span

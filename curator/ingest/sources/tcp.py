@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.ingest.pipeline import BATCH_BYTES, BATCH_LINES
 from curator.ingest.sources.deliveries import Block, Delivery, Entry
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from curator.formats.logs.reading_rules import ReadingRules
-from curator.formats.logs.time_caveats import TimeCaveats
+from curator.formats.logs.times.time_caveats import TimeCaveats
 from curator.ingest.files.parts import FilePart, Start
 from curator.ingest.pipeline import Counts
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from curator.formats.logs.parser import LineParser
 from curator.formats.logs.reading_rules import NO_RULES
-from curator.formats.logs.timestamps import TimeReader
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.model.limits import MAX_EVENT_BYTES
 from curator.model.times import from_iso
 

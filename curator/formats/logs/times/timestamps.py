@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime, time, timedelta, tzinfo
 from functools import lru_cache
 
-from curator.formats.logs.zone_names import ZONES, split_zone, zone_named
+from curator.formats.logs.times.zone_names import ZONES, split_zone, zone_named
 from curator.model.times import HOUR, SECOND, now, to_datetime, to_micros
 
 # These forms are unambiguous. A layout must name any other in its `time_format`.

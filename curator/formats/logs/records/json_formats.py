@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import msgspec
 
-from curator.formats.logs.json_keys import JsonKeys, Keys
+from curator.formats.logs.records.json_keys import JsonKeys, Keys
 
 
 class JsonFormat(JsonKeys, msgspec.Struct, frozen=True, forbid_unknown_fields=True, eq=False):

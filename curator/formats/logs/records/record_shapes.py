@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from curator.formats.logs.json_formats import JsonFormat, built_in_formats, usual_keys
-from curator.formats.logs.json_keys import PARTS, JsonKeys
-from curator.formats.logs.record_levels import level_reader
+from curator.formats.logs.records.json_formats import JsonFormat, built_in_formats, usual_keys
+from curator.formats.logs.records.json_keys import PARTS, JsonKeys
+from curator.formats.logs.records.record_levels import level_reader
 
 _DOCKER_KEYS = frozenset({"log", "stream", "time"})
 _PIECE_KEYS = frozenset({"logtag", "_p", "partial_last"})

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from curator.formats.logs.json_formats import usual_keys
-from curator.formats.logs.json_keys import JsonKeys
-from curator.formats.logs.record_shapes import shape_of
+from curator.formats.logs.records.json_formats import usual_keys
+from curator.formats.logs.records.json_keys import JsonKeys
+from curator.formats.logs.records.record_shapes import shape_of
 from curator.model.errors import BadInput
 from curator.model.text.jsontext import AS_DICTS, read_json
 

@@ -8,14 +8,14 @@ import msgspec
 
 from curator.formats.logs import dbt
 from curator.formats.logs.colours import decoloured_message
-from curator.formats.logs.java_loggers import escape_ordinary, is_ordinary_java_record
-from curator.formats.logs.json_formats import usual_keys
-from curator.formats.logs.json_keys import JsonKeys
 from curator.formats.logs.levels import level_of_python_number
-from curator.formats.logs.message_templates import rendered
 from curator.formats.logs.parsed import Form, Parsed
-from curator.formats.logs.record_shapes import Shape, shape_of
-from curator.formats.logs.record_values import (
+from curator.formats.logs.records.java_loggers import escape_ordinary, is_ordinary_java_record
+from curator.formats.logs.records.json_formats import usual_keys
+from curator.formats.logs.records.json_keys import JsonKeys
+from curator.formats.logs.records.message_templates import rendered
+from curator.formats.logs.records.record_shapes import Shape, shape_of
+from curator.formats.logs.records.record_values import (
     contexts_in,
     id_of,
     journal_text,
@@ -25,8 +25,8 @@ from curator.formats.logs.record_values import (
     text_of,
     value_at,
 )
-from curator.formats.logs.timestamps import TimeReader
-from curator.formats.logs.tracebacks import stack_text, traceback_text
+from curator.formats.logs.records.tracebacks import stack_text, traceback_text
+from curator.formats.logs.times.timestamps import TimeReader
 from curator.model.event import Event
 from curator.model.fields import as_text
 from curator.model.line import LINK_FIELD, MARKER

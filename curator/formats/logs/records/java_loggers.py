@@ -5,7 +5,7 @@ SLF4J lets no library escape an application's messages, so the reader goes by th
 
 from typing import Any
 
-from curator.formats.logs.record_values import value_at
+from curator.formats.logs.records.record_values import value_at
 from curator.model.errors import RejectReason
 from curator.model.event import Event
 from curator.model.line import LOGGER_SUFFIX, MARKER, is_provenance_logger

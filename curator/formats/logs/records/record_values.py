@@ -5,8 +5,8 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from curator.formats.logs.record_shapes import Shape
-from curator.formats.logs.timestamps import TimeReader, has_zone
+from curator.formats.logs.records.record_shapes import Shape
+from curator.formats.logs.times.timestamps import TimeReader, has_zone
 from curator.formats.typed_times import read_zone
 from curator.model.errors import BadInput
 

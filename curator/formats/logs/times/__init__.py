@@ -1,0 +1,1 @@
+"""Reads the times that logs write, with their zones."""
