@@ -6,13 +6,14 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from benchmarks.backends import GRAPH_TABLES
 from benchmarks.ingest import BATCH_STEPS, STORE, ingest, insert_into_sqlite, same_rows
 from benchmarks.results import ROUNDS, Result, median_micros
 from benchmarks.traversals import chain_ends
+from benchmarks.workload import STEP_RECORDS
 from curator.ingest.batch_provenance import read_again
 from curator.model.times import END_OF_TIME
 from curator.store import connect
@@ -24,17 +25,20 @@ from curator.store.locations import read_location
 from tests.systems.accumulo.cluster import JARS, MiniCluster
 from tests.systems.accumulo.tables import client_of
 
+# More would take over six minutes on two cores.
+_MOST_STEPS = 30 * BATCH_STEPS
 
-class _TimedClient(AccumuloClient):
-    """Times only Accumulo's batch writer, on mutations that Java already has."""
 
-    seconds = 0.0
+class _RecordingClient(AccumuloClient):
+    """Keeps each of Curator's writes, so that the floor can send the same ones."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(read_location(url))
+        self.written: list[Changes] = []
 
     def write(self, changes: Changes) -> None:
-        mutations, started = list(changes.mutations()), time.perf_counter()
-        if mutations:
-            self.run(self.send(mutations))
-        self.seconds += time.perf_counter() - started
+        self.written += [changes] if changes else []
+        super().write(changes)
 
     @contextmanager
     def writing(self, changes: Changes) -> Iterator[None]:
@@ -42,24 +46,31 @@ class _TimedClient(AccumuloClient):
         yield
 
 
-def measure(folder: Path, records: int) -> Iterator[Result]:
+def measure(whole: Path, records: int) -> Iterator[Result]:
     if not JARS.exists():
         print("Accumulo's jars are not installed, so it is left out.", file=sys.stderr)
         return
     os.environ["CLASSPATH"] = str(JARS / "*")
-    logs, rounds = folder / "logs.db", []
+    folder, records = whole / "accumulo", min(records, _MOST_STEPS * STEP_RECORDS)
+    folder.mkdir()
+    log, logs, rounds = folder / "service.log", folder / "logs.db", []
+    with (whole / log.name).open() as lines:
+        log.write_text("".join(itertools.islice(lines, records // STEP_RECORDS)))
+    ingest(log, records, "--db", folder / STORE)
     with MiniCluster() as cluster:
+        # This also warms the servers, whose first writes are several times slower.
+        writes = _record_writes(_new_table(cluster, folder), folder)
         for number in range(ROUNDS):
-            cells_seconds = _write_cells(_new_table(cluster, folder), folder)
+            cells_seconds = _send(_new_table(cluster, folder), writes)
             log_seconds = insert_into_sqlite(folder, same_rows(folder, records, but=GRAPH_TABLES))
             logs.unlink(missing_ok=True)
             url = _new_table(cluster, folder)
-            seconds, _ = ingest(folder / "service.log", records, "--db", logs, "--graph", url)
+            seconds, _ = ingest(log, records, "--db", logs, "--graph", url)
             rounds.append((seconds, cells_seconds + log_seconds, cells_seconds))
             if number < ROUNDS - 1:
                 _drop(url)
         rate, same, alone = (records / statistics.median(t) for t in zip(*rounds, strict=True))
-        work = "Accumulo: ingest, against"
+        work = f"Accumulo: ingest {records:,} records, against"
         yield Result(f"{work} the same cells and rows", "records/s", rate, same, at_least=0.5)
         yield Result(f"{work} the graph's cells alone", "records/s", rate, alone)
         size = _compacted_size(url)
@@ -78,16 +89,26 @@ def _drop(url: str) -> None:
         client.java.tableOperations().delete(client.table)
 
 
-def _write_cells(url: str, folder: Path) -> float:
-    """Return the seconds that the batch writer takes for Curator's cells, in Curator's batches."""
-    client = _TimedClient(read_location(url))
-    writer = Writer(client)
-    with connect(folder / STORE) as store:
+def _record_writes(url: str, folder: Path) -> list[Changes]:
+    """Return the writes that Curator makes for the log, in batches like its own."""
+    with closing(_RecordingClient(url)) as client, connect(folder / STORE) as store:
+        writer = Writer(client)
         for after in range(0, store.logs.last_id(), BATCH_STEPS):
             writer.add(read_again(store.logs.stored_events(after, after + BATCH_STEPS))[1].graph)
-    client.close()
     _drop(url)
-    return client.seconds
+    return client.written
+
+
+def _send(url: str, writes: list[Changes]) -> float:
+    """Return the seconds that the batch writer takes, on mutations that Java already has."""
+    seconds = 0.0
+    with client_of(url) as client:
+        for changes in writes:
+            mutations, started = list(changes.mutations()), time.perf_counter()
+            client.run(client.send(mutations))
+            seconds += time.perf_counter() - started
+    _drop(url)
+    return seconds
 
 
 def _compacted_size(url: str) -> int:

@@ -1,6 +1,7 @@
 """Reads the lists of activities that places.py describes, only as far as each question needs.
 
-A list may briefly hold an outdated entry, so the activities themselves have the last word.
+Two writers that state one activity at once can leave an outdated entry beside the right one, until
+its next statement. So the activities themselves have the last word.
 """
 
 import heapq
@@ -33,7 +34,8 @@ _PAGE = 5000
 class _Entry(NamedTuple):
     time: int
     id: bytes
-    value: bytes
+    # Only the list of all activities has this.
+    first_seen: int = 0
 
 
 class Activities:
@@ -46,7 +48,7 @@ class Activities:
 
     def between(self, since: int, until: int, limit: int) -> list[Vertex]:
         later = takewhile(lambda e: e.time >= since, self._entries(ACTIVE, b"", END_OF_TIME, _PAGE))
-        found = self._take((each for each in later if read_time(each.value) <= until), limit)
+        found = self._take((each for each in later if each.first_seen <= until), limit)
         return sorted(found, key=lambda each: each.last_seen or 0)
 
     def unfinished(self) -> list[Vertex]:
@@ -125,7 +127,9 @@ class Activities:
 
 def _entry(cell: Cell) -> _Entry:
     time = read_time(cell.qualifier)
-    return _Entry(time if cell.family == OLDEST else -time, cell.qualifier[8:], cell.value)
+    if cell.family == ACTIVE:
+        return _Entry(-time, cell.qualifier[16:], read_time(cell.qualifier[8:]))
+    return _Entry(time if cell.family == OLDEST else -time, cell.qualifier[8:])
 
 
 def _is_of(step: int) -> Callable[[Vertex], bool]:

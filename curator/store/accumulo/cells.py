@@ -4,14 +4,14 @@ A call into Java for each part of each cell would take ten times as long.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from curator.store.accumulo.jvm import accumulo, byte_array, java
 
 # A number below this takes one byte.
 _SHORT = 128
-_LENGTHS = [bytes([length]) for length in range(_SHORT)]
+_LENGTHS = [bytes([length]) for length in range(256)]
 # The flags of a mutation in the second version of its format, with its values in line.
 _MUTATION = b"\x80"
 # An update has no visibility and no timestamp. Its third byte says whether it is a deletion.
@@ -19,6 +19,11 @@ _PUT, _DELETE = b"\0\0\0", b"\0\0\1"
 # Most cells are short, and this makes one in a single step.
 _SHORT_PUT = b"%c%b%c%b" + _PUT + b"%c%b"
 _BYTES_AT_ONCE = 4 << 20
+# The end of a key that sorts before the cells of its column: the latest time, and no deletion.
+_BEFORE_CELLS = b"\x88\x7f" + b"\xff" * 7 + b"\0"
+
+# The row, the family and the qualifier of a cell.
+Key = tuple[bytes, bytes, bytes]
 
 
 class Cell(NamedTuple):
@@ -44,6 +49,15 @@ class Changes:
         else:
             self._rows[row].append(_sized(family) + _sized(qualifier) + _PUT + _sized(value))
 
+    def put_all(self, row: bytes, family: bytes, values: Mapping[bytes, bytes]) -> None:
+        """Put a cell for each qualifier."""
+        updates, size = self._rows[row], len(family)
+        for qualifier, value in values.items():
+            if value or len(qualifier) >= _SHORT:
+                self.put(row, family, qualifier, value)
+            else:
+                updates.append(_SHORT_PUT % (size, family, len(qualifier), qualifier, 0, b""))
+
     def delete(self, row: bytes, family: bytes, qualifier: bytes = b"") -> None:
         self._rows[row].append(_sized(family) + _sized(qualifier) + _DELETE + _sized(b""))
 
@@ -51,12 +65,20 @@ class Changes:
         """Yield Java lists of mutations, a few megabytes in each."""
         some, size = [], 0
         for row, updates in self._rows.items():
-            some.append(_MUTATION + _sized(row) + _sized(b"".join(updates)) + _number(len(updates)))
+            data = b"".join(updates)
+            sized = _number(len(row)), row, _number(len(data)), data, _number(len(updates))
+            some.append(b"".join((_MUTATION, *sized)))
             if (size := size + len(some[-1])) > _BYTES_AT_ONCE:
-                yield _read_mutations(some)
+                yield _java_list("Mutation", some)
                 some, size = [], 0
         if some:
-            yield _read_mutations(some)
+            yield _java_list("Mutation", some)
+
+
+def ranges(spans: Iterable[tuple[Key, Key]]) -> Any:
+    """Return a Java list of ranges, each from one key up to another."""
+    # The flags say that neither end is infinite, and that only the start is included.
+    return _java_list("Range", [b"\0\0%b%b\1\0" % (_key(*a), _key(*b)) for a, b in spans])
 
 
 def read_cells(entries: Any) -> list[Cell]:
@@ -83,9 +105,15 @@ def read_cells(entries: Any) -> list[Cell]:
     return cells
 
 
-def _read_mutations(serialised: list[bytes]) -> Any:
+def _key(row: bytes, family: bytes, qualifier: bytes) -> bytes:
+    parts = row + family + qualifier
+    offsets = _number(len(row)) + _number(len(row) + len(family)) + _number(len(parts)) * 2
+    return offsets + parts + _BEFORE_CELLS
+
+
+def _java_list(name: str, serialised: list[bytes]) -> Any:
     data = byte_array(len(serialised).to_bytes(4) + b"".join(serialised))
-    array = java("org.apache.hadoop.io.ArrayWritable")(accumulo("data.Mutation"))
+    array = java("org.apache.hadoop.io.ArrayWritable")(accumulo(f"data.{name}"))
     array.readFields(java("java.io.DataInputStream")(java("java.io.ByteArrayInputStream")(data)))
     return java("java.util.Arrays").asList(array.get())
 
@@ -107,7 +135,7 @@ def _number(number: int) -> bytes:
     if number < _SHORT:
         return _LENGTHS[number]
     size = (number.bit_length() + 7) // 8
-    return bytes([0x90 - size]) + number.to_bytes(size)
+    return _LENGTHS[0x90 - size] + number.to_bytes(size)
 
 
 def _read_number(data: bytes, at: int) -> tuple[int, int]:

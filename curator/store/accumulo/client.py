@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
 from curator.store.accumulo import jvm
-from curator.store.accumulo.cells import Cell, Changes, read_cells
-from curator.store.accumulo.jvm import accumulo, byte_array, java, text
+from curator.store.accumulo.cells import Cell, Changes, Key, ranges, read_cells
+from curator.store.accumulo.jvm import accumulo, java, text
 from curator.store.accumulo.layout import HASHES, hash_prefix
 from curator.store.errors import StoreError
 from curator.store.locations import Location
@@ -193,13 +193,13 @@ class AccumuloClient:
         families: Sequence[bytes],
         iterators: Sequence[ServerIterator],
     ) -> Any:
-        ranges, labels = list(map(_range, spans)), accumulo("security.Authorizations").EMPTY
-        if len(ranges) == 1:
+        wanted, labels = ranges(map(_ends, spans)), accumulo("security.Authorizations").EMPTY
+        if len(spans) == 1:
             scanner = self.java.createScanner(self.table, labels)
-            scanner.setRange(ranges[0])
+            scanner.setRange(wanted.get(0))
         else:
             scanner = self.java.createBatchScanner(self.table, labels, _THREADS)
-            scanner.setRanges(java("java.util.Arrays").asList(accumulo("data.Range")[:](ranges)))
+            scanner.setRanges(wanted)
         for family in families:
             scanner.fetchColumnFamily(text(family))
         # These run after the table's own iterators, whose priorities are at most 20.
@@ -241,6 +241,11 @@ def _connect(location: Location, hosts: Sequence[tuple[str, int]]) -> Generator[
     if location.password:
         given |= {"auth.type": "password", "auth.token": location.password}
     properties.putAll(given)
+    try:
+        accumulo("conf.ClientProperty").getAuthenticationToken(properties)
+    except java("java.lang.RuntimeException"):
+        # Java's own message would be a number or a letter from the token.
+        raise jvm.JavaFailure("the client's file has no valid auth.type and auth.token") from None
     yield accumulo("client.Accumulo").newClient().from_(properties).build()
 
 
@@ -248,9 +253,8 @@ def _slice(start: int, end: int) -> Span:
     return Span((hash_prefix(start),), (hash_prefix(end),) if end < HASHES else EVERYTHING.end)
 
 
-def _range(span: Span | bytes) -> Any:
+def _ends(span: Span | bytes) -> tuple[Key, Key]:
     if isinstance(span, bytes):
-        return accumulo("data.Range")(text(span))
-    key = accumulo("data.Key")
-    start, end = (key(*map(byte_array, (*each, b"", b"")[:3])) for each in span)
-    return accumulo("data.Range")(start, True, end, False)
+        return (span, b"", b""), (span + b"\0", b"", b"")
+    start, end = ((*each, b"", b"") for each in span)
+    return (start[0], start[1], start[2]), (end[0], end[1], end[2])

@@ -166,4 +166,5 @@ def _cause_of(error: Any) -> str:
             if each.getSecurityErrorCode().name() == "BAD_CREDENTIALS":
                 return "the user or the password is wrong"
             chain = [each]
-    return str(chain[-1].getMessage() or chain[-1].getClass().getSimpleName()).partition("\n")[0]
+    said = [each.getMessage() for each in chain if each.getMessage()]
+    return str(said[-1] if said else chain[-1].getClass().getSimpleName()).partition("\n")[0]

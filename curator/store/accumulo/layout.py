@@ -45,6 +45,7 @@ _LATEST = (1 << 63) - 1
 NO_TIME = bytes(8)
 # Accumulo refuses a very long key.
 _LONGEST_ATTRIBUTE = 1000
+_EDGE_SOURCE_ROWS = [b"%03xe:" % number for number in range(HASHES)]
 
 
 def hash_prefix(number: int) -> bytes:
@@ -80,7 +81,7 @@ def term_name(indexed: Term) -> bytes:
 
 
 def edge_source_row(digest: bytes) -> bytes:
-    return hash_prefix(int.from_bytes(digest[:2]) % HASHES) + b"e:"
+    return _EDGE_SOURCE_ROWS[(digest[0] << 8 | digest[1]) % HASHES]
 
 
 def edge_member(relation: int, detail: bytes, far: bytes) -> bytes:
@@ -94,7 +95,8 @@ def digest_of(value: bytes) -> bytes:
 
 
 def time_bytes(time: int) -> bytes:
-    return max(1, min(time + _TIME_OFFSET, _LATEST)).to_bytes(8)
+    stored = time + _TIME_OFFSET
+    return (1 if stored < 1 else _LATEST if stored > _LATEST else stored).to_bytes(8)
 
 
 def read_time(stored: bytes) -> int:

@@ -2,12 +2,13 @@
 
 The place depends on all of the activity's statements. So a writer stores its own statement first,
 reads the merged activity back, and lists that. Whichever writer reads last has seen them all.
+An entry is all key and no value, so a slower writer that saw fewer cannot overwrite it.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 from curator.model.prov.vertices import Vertex
+from curator.store.accumulo.cells import Key
 from curator.store.accumulo.layout import (
     ACTIVE,
     NEWEST,
@@ -18,9 +19,6 @@ from curator.store.accumulo.layout import (
 )
 from curator.store.keyvalue.records import pack, unpack
 from curator.store.run_index import is_unfinished, run_place
-
-# The row, the family and the qualifier of a cell.
-Key = tuple[bytes, bytes, bytes]
 
 
 class Place(NamedTuple):
@@ -44,15 +42,16 @@ class Place(NamedTuple):
     def qualifier(self) -> bytes:
         return pack(tuple(self))
 
-    def entries(self, id: bytes) -> Iterator[tuple[Key, bytes]]:
-        """Yield the key and the value of each cell that lists the activity."""
+    def entries(self, id: bytes) -> list[Key]:
+        """Return the keys of the cells that list the activity."""
         of_step, of_all = list_row(step_name(self.step), id), list_row(b"", id)
-        yield (of_step, NEWEST, sort_key(NEWEST, self.start) + id), b""
-        yield (of_step, OLDEST, sort_key(OLDEST, self.start) + id), b""
-        active = sort_key(ACTIVE, self.last_seen) + id
-        yield (of_all, ACTIVE, active), time_bytes(self.first_seen)
-        if self.is_unfinished:
-            yield (of_all, UNFINISHED, active), b""
+        last_seen = sort_key(ACTIVE, self.last_seen)
+        keys = [
+            (of_step, NEWEST, sort_key(NEWEST, self.start) + id),
+            (of_step, OLDEST, sort_key(OLDEST, self.start) + id),
+            (of_all, ACTIVE, last_seen + time_bytes(self.first_seen) + id),
+        ]
+        return [*keys, (of_all, UNFINISHED, last_seen + id)] if self.is_unfinished else keys
 
 
 def step_name(step: int) -> bytes:

@@ -1,11 +1,11 @@
 """Removes edges and vertices. Lookup keys go last, so an interrupted removal can be retried."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from curator.model.prov.edges import Edge
 from curator.model.prov.vertices import Vertex
 from curator.store.accumulo import layout
-from curator.store.accumulo.cells import Changes
+from curator.store.accumulo.cells import Changes, Key
 from curator.store.accumulo.client import AccumuloClient
 from curator.store.accumulo.layout import EDGES, edge_member, name_in, row_of, term_name
 from curator.store.accumulo.places import Place
@@ -37,7 +37,7 @@ def remove_vertices(client: AccumuloClient, ids: Collection[str]) -> None:
     # A write that was interrupted may have listed an activity, and not recorded where.
     places |= {(each.id.encode(), Place.of(each)) for each in vertices if "activity" in each.kinds}
     entries, rows = Changes(), Changes()
-    for key in {key for id, place in places for key, _ in place.entries(id)}:
+    for key in {key for id, place in places for key in place.entries(id)}:
         entries.delete(*key)
     for cell in cells:
         rows.delete(cell.row, cell.family, cell.qualifier)
@@ -61,17 +61,38 @@ def _unlink(client: AccumuloClient, edges: Iterable[tuple[End, Edge]], upstream:
 def _unlist(client: AccumuloClient, vertices: Iterable[Vertex]) -> None:
     """Remove the vertices from the search index, and then the terms that nothing else has."""
     listings = {(each.id.encode(), term) for each in vertices for term in search_terms(each)}
-    members, emptied = Changes(), Changes()
+    members, sets = Changes(), Reader(client).terms
     for id, term in listings:
         discard_member(members, layout.TERM, term_name(term), id)
     client.write(members)
     terms = {term for _, term in listings}
-    labels = {text for name, text in terms if name in SUGGESTED}
-    asked = terms | {(name, label) for label in labels for name in SUGGESTED}
-    left = Reader(client).terms.at_least(list(map(term_name, asked)), 1)
-    for name in (name for name in map(term_name, terms) if not left[name]):
-        emptied.delete(row_of(name), layout.TERM, IS_SPREAD)
-    for label in labels:
-        if not any(left[term_name((name, label))] for name in SUGGESTED):
-            emptied.delete(layout.label_row(label.encode()), layout.LABELS, label.encode())
-    client.write(emptied)
+    spread = sets.marked(list(map(term_name, terms)))
+    marks = {name: (row_of(name), layout.TERM, IS_SPREAD) for name in spread}
+    _delete_unused(client, marks, lambda names: {n for n in names if sets.in_parts(n, 1)})
+
+    def used_labels(labels: Collection[bytes]) -> set[bytes]:
+        asked = {term_name((name, each.decode())): each for each in labels for name in SUGGESTED}
+        return {asked[name] for name, ids in sets.at_least(asked, 1).items() if ids}
+
+    labels = {text.encode() for name, text in terms if name in SUGGESTED}
+    keys = {label: (layout.label_row(label), layout.LABELS, label) for label in labels}
+    _delete_unused(client, keys, used_labels)
+
+
+def _delete_unused(
+    client: AccumuloClient,
+    keys: Mapping[bytes, Key],
+    used: Callable[[Collection[bytes]], set[bytes]],
+) -> None:
+    """Delete the cells of the names that no vertex has, and restore those that one has just taken.
+
+    A writer puts such a cell after its members. So it lands after the deletion, or else the second
+    look finds those members.
+    """
+    unused, deleted, restored = keys.keys() - used(keys), Changes(), Changes()
+    for name in unused:
+        deleted.delete(*keys[name])
+    client.write(deleted)
+    for name in used(unused):
+        restored.put(*keys[name])
+    client.write(restored)

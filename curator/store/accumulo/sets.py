@@ -1,8 +1,9 @@
 """Sets of edges and of ids. A set is one family of a row, and a large one has parts elsewhere."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from curator.store.accumulo.cells import Changes
+from curator.store.accumulo.cells import Changes, Key
 from curator.store.accumulo.client import AccumuloClient, qualifiers_with
 from curator.store.accumulo.layout import name_in, part_row, row_of
 from curator.store.keyvalue.spreading import IS_SPREAD, PARTS, Spreader, part_of
@@ -13,18 +14,22 @@ Members = dict[bytes, bytes]
 
 def add_members(
     changes: Changes, spreader: Spreader, family: bytes, sets: Mapping[bytes, Members]
-) -> None:
+) -> list[Key]:
+    """Add to the sets, and return the marks of those that are spread, to be written afterwards."""
+    marks = []
     for name, members in sets.items():
         row = row_of(name)
         if spreader.is_busy(family + row, len(members)):
-            # Mark the set every time, since the graph may have been cleared.
-            changes.put(row, family, IS_SPREAD)
-            rows = [part_row(name, part) for part in PARTS]
+            # Mark the set every time, since the graph may have been cleared or pruned.
+            marks.append((row, family, IS_SPREAD))
+            parts = defaultdict[int, Members](dict)
             for member, value in members.items():
-                changes.put(rows[part_of(member)], family, member, value)
+                parts[part_of(member)][member] = value
+            for part, own in parts.items():
+                changes.put_all(part_row(name, part), family, own)
         else:
-            for member, value in members.items():
-                changes.put(row, family, member, value)
+            changes.put_all(row, family, members)
+    return marks
 
 
 def discard_member(changes: Changes, family: bytes, name: bytes, member: bytes) -> None:
@@ -52,10 +57,18 @@ class Sets:
         for name, members in found.items() if prefix else ():
             found[name] = {each: members[each] for each in members if each.startswith(prefix)}
         for name in (name for name in spread if len(found[name]) < enough):
-            spans = [qualifiers_with(part_row(name, n), self._family, prefix) for n in PARTS]
-            cells = self._client.scan(spans, [self._family], limit=enough)
-            found[name].update((cell.qualifier, cell.value) for cell in cells)
+            found[name] |= self.in_parts(name, enough, prefix)
         return found
+
+    def in_parts(self, name: bytes, limit: int, prefix: bytes = b"") -> Members:
+        """Return up to `limit` members from a set's parts, whether or not the set is marked."""
+        spans = [qualifiers_with(part_row(name, part), self._family, prefix) for part in PARTS]
+        cells = self._client.scan(spans, [self._family], limit=limit)
+        return {cell.qualifier: cell.value for cell in cells}
+
+    def marked(self, names: Collection[bytes]) -> list[bytes]:
+        """Return the names of the sets that are marked as spread."""
+        return self._own_rows(names)[1]
 
     def sample(self, names: Collection[bytes], enough: int) -> dict[bytes, Members]:
         """Return each set whole, or else one part of it that has `enough` members.

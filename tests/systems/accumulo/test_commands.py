@@ -107,6 +107,12 @@ def test_each_mistake_in_a_set_up_gives_one_line(cluster, url):
     assert "other does not exist" in failure(url.replace("/test?", "/other?"))
     assert "CLASSPATH is not set" in failure(url, CLASSPATH="")
     assert "none.properties (No such file" in failure(f"{url}&properties=none.properties")
+    assert "Namespace nowhere" in failure(cluster.url("nowhere.graph"))
+    Path("bad.properties").write_text(
+        "auth.principal=a\nauth.type=PasswordToken\nauth.token=s3cret"
+    )
+    from_file = f"accumulo://{cluster.address}/test?properties=bad.properties"
+    assert "no valid auth.type and auth.token" in failure(from_file)
 
 
 def test_a_client_file_can_hold_the_password(cli, cluster):
