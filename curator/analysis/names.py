@@ -30,6 +30,7 @@ _OTHERS_LISTED = 100
 # This many of a name's vertices are enough for a `Choice`.
 FOR_A_CHOICE = _OTHERS_LISTED + 1
 _CANDIDATES = 2000
+_DEEPEST_PARTITION = 5
 
 
 class UnknownName(NotFound):
@@ -99,6 +100,11 @@ def resolve(
         raise UnknownName("The name is empty.")
     if found := resolve_whole(graph, name, at, folder, size):
         return found
+    # A shell completes a folder's name with a slash.
+    if name.rstrip("/") not in ("", name) and (
+        found := resolve_whole(graph, name.rstrip("/"), at, folder, size)
+    ):
+        return found
     if ids := graph.ids_containing(name, _SHOWN + 1):
         return _only(graph, name, ids)._replace(is_by_part=True)
     if not graph.ids_containing("", 1):
@@ -107,10 +113,28 @@ def resolve(
             "(see `curator rejects`), or it is kept apart and needs --graph. For logs that have "
             "only ids, add a [[links]] rule to curator.toml and run `curator rebuild`."
         )
+    if dataset := _dataset_around(graph, name, folder):
+        raise UnknownName(
+            f"Nothing is named {name!r}. It lies in the dataset {dataset!r}, whose partitions and "
+            "files are not tracked one by one. Ask about that."
+        )
     partly = (stated_title(v) or v.label for v in named_in_part(graph, name, _SHOWN))
     close = list(dict.fromkeys(partly)) or suggestions(graph, name)
     hint = f" Did you mean: {', '.join(close)}?" if close else ""
     raise UnknownName(f"Nothing is named {name!r}.{hint}")
+
+
+def _dataset_around(graph: Query, path: str, folder: str) -> str | None:
+    """Return the start of this path that names a dataset, if one does."""
+    for _ in range(_DEEPEST_PARTITION):
+        if not (path := path.rpartition("/")[0]):
+            break
+        with suppress(UnknownName):
+            found = resolve_whole(graph, path, None, folder, 1)
+            dataset = found and graph.vertex(found.vertex.label)
+            if dataset and NAMESPACE in dataset.attributes:
+                return path
+    return None
 
 
 def resolve_whole(

@@ -3,18 +3,19 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from curator.analysis.baseline.id_steps import read_lines, read_requests
 from curator.analysis.baseline.line_kinds import kinds_of_lines
 from curator.analysis.baseline.runs import Baseline
 from curator.analysis.baseline.runtimes import Runtime, read_runtimes
-from curator.analysis.baseline.spark_lines import lines_about_spark
+from curator.analysis.baseline.spark_lines import is_about_spark, is_spark_run
 from curator.analysis.descriptions import is_checkpoint
 from curator.analysis.lineage.id_lines import Subjects, id_fields
 from curator.analysis.runs.steps import StepName
 from curator.formats.id_values import ids_in_field
-from curator.model.event import LEVEL_NUMBERS
+from curator.model.event import LEVEL_NUMBERS, Event
 from curator.model.fields import flat_fields
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import HTTP_URL, PARENT
@@ -57,6 +58,9 @@ class Facts:
         self.ids: dict[int, set[str]] = {}
         self.fields: dict[int, dict[str, Any]] = {}
         self._kinds: dict[StepName, dict[str, str]] = {}
+        self._spark_runs = {r.id: r for name in steps for r in self.runs(name) if is_spark_run(r)}
+        # The ids of the lines read that are about Spark itself.
+        self._about_spark: set[int] = set()
 
     def runs(self, name: StepName) -> list[Vertex]:
         return self._baseline.pools[name] + self._steps[name]
@@ -71,10 +75,10 @@ class Facts:
     @cached_property
     def lines(self) -> dict[str, list[LineStart]]:
         found = self._within_budget(self._steps, self._read_lines, len)
-        runs = {run for name in self._steps for run in self.runs(name) if found.get(run.id)}
-        if not (left_out := lines_about_spark(self._logs, runs)):
-            return found
-        return {id: [line for line in own if line.id not in left_out] for id, own in found.items()}
+        for id in self._spark_runs.keys() & found.keys():
+            # The first line stays, to show that the run has a log.
+            found[id][1:] = [line for line in found[id][1:] if line.id not in self._about_spark]
+        return found
 
     @property
     def with_lines(self) -> set[str]:
@@ -157,8 +161,7 @@ class Facts:
         for id, events in read_lines(self._logs, steps.values(), self._subjects, examined).items():
             found[id], names = [], id_fields(steps[id])
             for event in events:
-                level, text = LEVEL_NUMBERS[event.level], event.message[:_LINE_LENGTH]
-                found[id].append(line := LineStart(event.time or 0, event.id or 0, id, level, text))
+                found[id].append(line := _start_of(event, id))
                 self.ids[line.id] = {v for name in names for v in ids_in_field(event.fields, name)}
                 self.fields[line.id] = {
                     k: v for k, v in flat_fields(event.fields) if k not in names
@@ -166,18 +169,35 @@ class Facts:
         return found
 
     def _read_starts(self, ids: list[str]) -> dict[str, list[LineStart]]:
-        if len(lines := self._logs.line_starts(ids, None)) == MOST_LINE_STARTS:
+        if len(lines := self._starts(ids)) >= MOST_LINE_STARTS:
             counts, room, fitting = self._logs.count_by_activity(LogFilter(activities=ids)), 0, []
             for size, id in sorted((counts[id].total() if id in counts else 0, id) for id in ids):
                 if (room := room + size) < MOST_LINE_STARTS:
                     fitting.append(id)
-            lines = self._logs.line_starts(ids := fitting, None)
+            lines = self._starts(ids := fitting)
         found: dict[str, list[LineStart]] = {id: [] for id in ids}
         ends = self._ends
         for line in lines:
             if line.activity not in ends or line.time <= ends[line.activity]:
                 found[line.activity].append(line)
         return found
+
+    def _starts(self, ids: list[str]) -> list[LineStart]:
+        """Read whole events for Spark's runs, since only its logger shows what a line is about."""
+        of_spark = [id for id in ids if id in self._spark_runs]
+        others = [id for id in ids if id not in self._spark_runs]
+        lines = self._logs.line_starts(others, None) if others else []
+        events = self._logs.events(LogFilter(activities=of_spark)) if of_spark else ()
+        for event in islice(events, MOST_LINE_STARTS):
+            lines.append(line := _start_of(event, event.activity or ""))
+            if is_about_spark(event, self._spark_runs[line.activity]):
+                self._about_spark.add(line.id)
+        return lines
+
+
+def _start_of(event: Event, run: str) -> LineStart:
+    level, text = LEVEL_NUMBERS[event.level], event.message[:_LINE_LENGTH]
+    return LineStart(event.time or 0, event.id or 0, run, level, text)
 
 
 def read_touched(graph: Query, ids: list[str]) -> dict[str, Touched]:

@@ -5,15 +5,12 @@ They would be findings in a healthy run, and would hide a new line of the job's 
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping
 
 from curator.formats.openlineage.spark import SPARK
 from curator.formats.openlineage.terms import INTEGRATION
 from curator.model.event import LEVEL_NUMBERS, Event
 from curator.model.prov.vertices import Vertex
-from curator.store import LogFilter
-from curator.store.log_store import MOST_LINE_STARTS, EventReader
 
 # Each is how a line begins, with its logger's name, in a run that went well.
 _HARMLESS = (
@@ -35,6 +32,7 @@ _HARMLESS = (
     "log: Updated size ",
     # These are the listener's notes on plans that it cannot read.
     "SparkOpenLineageExtensionVisitorWrapper: ",
+    "NoOpCircuitBreaker: OpenLineage callable failed",
     "ContextFactory: Query execution is null",
     "InputFieldsCollector: Could not extract dataset identifier",
     "RddDatasetInfoExtractor: Unknown RDD class",
@@ -42,10 +40,11 @@ _HARMLESS = (
 
 # Java itself prints this, with no logger.
 _OF_JAVA = "Using incubator modules"
-# When a task fails, these say so again, without the cause that its other lines give.
+# When a task fails, these say so again, without the cause that its `Lost task` line gives.
 _is_echo = re.compile(
     r"Utils: Aborting task|FileFormatWriter: (?:Aborting job |Job.* aborted\.)"
-    r"|TaskSetManager: Task \d+ in stage .* aborting job"
+    r"|TaskSetManager: Task \d+ in stage .* aborting job|Executor: Exception in task "
+    r"|FileOutputCommitter: Could not delete .*/_temporary/"
 ).match
 # Python's loggers are seldom named in mixed case, as classes are.
 _is_jvm_class = re.compile(r"(?:[\w$]++\.)*+[A-Z][A-Z\d]*+[a-z][\w$]*+").fullmatch
@@ -69,15 +68,3 @@ def without_sparks_own(events: Iterable[Event], steps: Mapping[str, Vertex]) -> 
     for event in events:
         if not ((step := steps.get(event.activity or "")) and is_about_spark(event, step)):
             yield event
-
-
-def lines_about_spark(logs: EventReader, steps: Collection[Vertex]) -> set[int | None]:
-    """Return the ids of these steps' lines that are about Spark itself.
-
-    Each step's first line is kept, to show that the step has a log.
-    """
-    found = set[int | None]()
-    for step in filter(is_spark_run, steps):
-        events = islice(logs.events(LogFilter(activities=[step.id])), 1, MOST_LINE_STARTS)
-        found.update(event.id for event in events if is_about_spark(event, step))
-    return found

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -31,6 +31,8 @@ _is_bookkeeping = re.compile(
     r"|openlineage:facet\.(?:run\.(?:parent|nominalTime|errorMessage|spark\.exception|test)"
     r"|columnLineage|version|dataQualityAssertions)"
 ).match
+# Tests have a detector of their own, and Spark's id for an application is new each time.
+_UNCOMPARED_PARTS = "dataQualityAssertions", "applicationId"
 _times_and_ids = re.compile(
     r"(?<!\d)(?:19|20)\d\d-?[01]\d-?[0-3]\d(?:[T _]?\d\d:?\d\d(?::?\d\d)?(?:\.\d+)?)?(?!\d)"
     r"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
@@ -143,19 +145,6 @@ def is_empty(entity: Vertex) -> bool:
     return size_of(entity) == 0 or entity.attributes.get(term.ROWS) == [0]
 
 
-def is_size_telling(entities: Sequence[Vertex]) -> bool:
-    """Return whether the size follows the data. A database grows in pages, and keeps freed ones."""
-    return not any(term.TABLES in each.attributes for each in entities)
-
-
-def may_be_setting(subject: Subject, entities: Iterable[Vertex]) -> bool:
-    """Return whether any change in this number matters, if it had never varied.
-
-    It does for a run's own, and for the size of an input that has no versions to show a change.
-    """
-    return not subject.side or (subject.is_read and all(e.id == e.label for e in entities))
-
-
 def folder_of(entity: Vertex) -> str:
     """Return the name of a file's folder, or "" if the entity is no file, or has no folder."""
     if term.SIZE not in entity.attributes:
@@ -257,7 +246,7 @@ def _leaves(path: str, value: Any) -> Iterator[tuple[str, Plain]]:
         value = {_times_and_ids("…", last_part(_key_of(each))): each for each in value}
     if isinstance(value, dict):
         for key, inner in value.items():
-            if key != "dataQualityAssertions" and not key.startswith("_"):
+            if key not in _UNCOMPARED_PARTS and not key.startswith("_"):
                 yield from _leaves(f"{path}.{key}" if path else key, inner)
     elif type(value) in (int, float):
         yield path, float(value)

@@ -8,9 +8,9 @@ from curator.analysis.baseline.values import (
     Plain,
     Subject,
     is_folder_role,
-    is_size_telling,
     parts_of,
 )
+from curator.analysis.baseline.volumes import is_size_telling
 from curator.analysis.descriptions import differing_parts
 from curator.analysis.diff.difference import Difference
 from curator.analysis.diff.sides import Sides
@@ -80,7 +80,7 @@ class Attributes:
             if is_usual is not None and reported.count((key[0], is_usual)) < _PARTS_REPORTED:
                 reported.append((key[0], is_usual))
                 was, now = differing_parts(_text(old.get(key)), _text(new.get(key)))
-                yield f"{subject.name} is {now}, not {was}", is_usual
+                yield f"{_title(subject)} is {now}, not {was}", is_usual
 
     def _is_usual(self, subject: Subject, old: Plain | None, new: Plain | None) -> bool | None:
         """Return whether the difference is usual, or None if it is only an id or an item's name."""
@@ -101,6 +101,11 @@ class Attributes:
                 return good.id in found.alike
             # The run that it is compared with may be the odd one.
             return good.id not in numbers or not series.judge(good.id, baseline.of(bad))
+        # A number may vary, but its lack is news if all the other runs have it.
+        if subject.side and isinstance(old, float) and new is None:
+            runs = self._case.values(StepName.of(bad)).entities[subject.side, subject.role]
+            if len(others) >= max(len(runs) - 2, 2):
+                return False
         texts = [self._sides.without_names(_text(value)) for value in (old, new)]
         # A hash that many runs share is not an id: it may be the version of the code.
         is_id = _ids.sub("", _text(old)) == _ids.sub("", _text(new))
@@ -110,6 +115,12 @@ class Attributes:
 
     def _role(self, side: str, entity: Vertex) -> str:
         return self._case.values(StepName.of(self._bad)).roles.get((side, entity.id), "")
+
+
+def _title(subject: Subject) -> str:
+    """Return the subject's name. What a run states of a read is told as a value of that input."""
+    dataset, found, name = subject.part.partition(".facets.")
+    return f"its input {dataset}: {name}" if subject.is_listed_by_role and found else subject.name
 
 
 def varies(values: Sequence[object]) -> bool:

@@ -21,16 +21,23 @@ from curator.analysis.runs.steps import NOTICEABLE, duration_of
 from curator.analysis.why.case import Case
 from curator.analysis.why.detectors.duplicates import DUPLICATES, duplicates
 from curator.analysis.why.detectors.numbers import logged_numbers
+from curator.analysis.why.detectors.spark_failures import spark_failures
 from curator.analysis.why.detectors.stale import stale
 from curator.analysis.why.scores import weigh
 from curator.analysis.why.suspect import Suspect
+from curator.model.datasets.records import NAMESPACE
 from curator.model.prov import vocabulary as term
 from curator.model.prov.vertices import Vertex
 from curator.store import Database
 
 _SLOWER_TIMES = 3
 # The detectors that compare the bad run with its baseline, each with its kind of difference.
-_FROM_BASELINE = (("input", stale), ("input", duplicates), ("line", logged_numbers))
+_FROM_BASELINE = (
+    ("input", stale),
+    ("input", duplicates),
+    ("line", logged_numbers),
+    ("status", spark_failures),
+)
 
 
 class Comparison:
@@ -109,6 +116,8 @@ class Comparison:
 
     def _outputs(self, good: Vertex, bad: Vertex, attributes: Attributes) -> Iterator[Difference]:
         is_rerun = self._good.inputs.get(good.id) == self._bad.inputs.get(bad.id)
+        # A dataset that has no versions may hold something else at each read.
+        is_rerun &= not any(NAMESPACE in each.attributes for each in self._bad.inputs_of(bad))
         for old, new in self._paired(self._good.outputs[good.id], self._bad.outputs[bad.id])[0]:
             is_remade = is_rerun and old.label == new.label
             is_remade = is_remade and not attributes.is_in_a_crowd(OUTPUT, new)

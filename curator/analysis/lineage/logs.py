@@ -4,16 +4,19 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from curator.analysis.baseline.spark_lines import is_spark_run
 from curator.analysis.lineage.column_caveats import column_caveats
 from curator.analysis.lineage.lineage import Lineage
 from curator.analysis.lineage.links import Links
 from curator.analysis.lineage.traversals import whole_tables
 from curator.analysis.lineage.walk import Bounds, ancestors, descendants, links_of
 from curator.analysis.names import Asked
+from curator.analysis.runs.steps import end_of
 from curator.model.id_vertices import is_id_step
 from curator.model.prov.edges import Edge
 from curator.model.prov.values import value_text
-from curator.model.prov.vocabulary import INFERRED
+from curator.model.prov.vocabulary import INFERRED, PARENT
+from curator.model.times import END_OF_TIME
 from curator.store import LogFilter, Query
 from curator.store.log_store import EventReader
 
@@ -45,6 +48,8 @@ def logs_of(graph: Query, asked: Asked, where: LogFilter, scope: Scope) -> Lines
     related, ends, is_folded = set(ids), dict[str, int](), False
     if not (scope.upstream or scope.downstream):
         related |= _touching(graph, ids) - _of_other_generations(links, asked._replace(ids=ids))
+        ends = _spark_applications(graph, ids, related)
+        related |= ends.keys()
     elif scope.all_edges:
         walks = (graph.ancestors, scope.upstream), (graph.descendants, scope.downstream)
         for found in (walk(ids) for walk, is_wanted in walks if is_wanted):
@@ -83,6 +88,23 @@ def _activities(lineage: Lineage) -> set[str]:
     """Return every id in the lineage, since a line may be linked to any of them."""
     edges = (link.edge for _, link in lineage.hops() if link.edge)
     return lineage.vertices.keys() | _deriving(edges)
+
+
+def _spark_applications(graph: Query, asked: list[str], related: set[str]) -> dict[str, int]:
+    """Return the application of each related Spark query, with the end of its last such query.
+
+    A query has no lines of its own, since the driver's log belongs to its application.
+    """
+    subjects = graph.subgraph(asked, frozenset()).vertices.values()
+    if not any("://" in each.label or is_spark_run(each) for each in subjects):
+        return {}
+    queries = list(filter(is_spark_run, graph.subgraph(related, frozenset()).vertices.values()))
+    parents = {id for query in queries if (id := query.text(PARENT))} - related
+    known, ends = graph.subgraph(parents, frozenset()).vertices, dict[str, int]()
+    for query in queries:
+        if (parent := known.get(query.text(PARENT) or "")) and is_spark_run(parent):
+            ends[parent.id] = max(ends.get(parent.id, 0), end_of(query) or END_OF_TIME)
+    return ends
 
 
 def _of_other_generations(links: Links, asked: Asked) -> set[str]:

@@ -6,7 +6,7 @@ after the application, the root node of the query's plan, and the table or folde
 
 import re
 
-from curator.formats.openlineage.events import LineageEvent, dig
+from curator.formats.openlineage.events import LineageEvent, dig, items_at
 
 SPARK = "spark"
 # A query's root node changes when it gains a join or a grouping, and it is still the same step.
@@ -41,6 +41,7 @@ _SHORT_NAMES = (
 _NODES = *_SHORT_NAMES, *_ECHOES, _DYNAMIC_OVERWRITE, _OVERWRITE
 
 _known_node = re.compile(rf"(?<=\.)(?:{'|'.join(_NODES)})(?=\.|$)").search
+_is_sample = re.compile(r"\.(?:collect_limit|deserialize_to_object)$").search
 _after_lost_task = re.compile(
     r"Job aborted due to stage failure: [^\n]{0,500}? executor [\w-]++\): (.+)",
     re.DOTALL,
@@ -61,9 +62,19 @@ def is_noise(event: LineageEvent) -> bool:
     """
     if not is_spark(event) or (event.event_type or "").upper() == "FAIL":
         return False
-    return _node(event) in _ECHOES or (
-        _job_type(event, "jobType") == "RDD_JOB" and not event.outputs
-    )
+    is_rdd_job = _job_type(event, "jobType") == "RDD_JOB"
+    return _node(event) in _ECHOES or (not event.outputs and (is_rdd_job or _samples_text(event)))
+
+
+def _samples_text(event: LineageEvent) -> bool:
+    """Return whether this is how Spark finds a CSV file's header and types.
+
+    It reads the file as lines, so the listener states a column `value` that the file lacks.
+    """
+    schemas = (items_at(each.facets, "schema", "fields") for each in event.inputs or ())
+    columns = [dig(field, "name") for fields in schemas for field in fields]
+    name = event.job.name if event.job else ""
+    return set(map(str, columns)) == {"value"} and bool(_is_sample(name))
 
 
 def step_name(event: LineageEvent, job: str) -> str:

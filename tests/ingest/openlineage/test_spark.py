@@ -1,49 +1,20 @@
-"""Events and lines in the shapes that Spark gives them. tests/systems runs Spark itself."""
+"""What Spark's events and lines mean. tests/systems runs Spark itself."""
 
 import random
-import uuid
-from pathlib import Path
 
 import pytest
 
 from curator.formats.openlineage.terms import WRAPPED_WRITE
 from curator.model.prov.vertices import Activity
-from curator.model.times import SECOND, to_iso
 from curator.store import connect
-from tests.ingest.openlineage.events import FIRST_MINUTE, add, dataset, event
+from tests.ingest.openlineage.events import add, dataset
+from tests.ingest.openlineage.spark_events import application, driver_log, query, spark_event, table
 from tests.ingest.openlineage.test_meaning import runs_behind
 from tests.stores import on_servers
 from tests.support import whole
 
-INSERT = "execute_insert_into_hadoop_fs_relation_command"
 SAVE = "execute_create_data_source_table_as_select_command"
 DYNAMIC = {"properties": {"spark.sql.sources.partitionOverwriteMode": "DYNAMIC"}}
-
-
-def table(name, change=None, **output_facets):
-    name, at, version = name.partition("@")
-    link = {"namespace": "file:/warehouse", "name": f"default.{name}", "type": "TABLE"}
-    facets = {"symlinks": {"identifiers": [link]}}
-    facets |= {"lifecycleStateChange": {"lifecycleStateChange": change}} if change else {}
-    named = dataset(f"/warehouse/{name}{at}{version}", "file", **facets)
-    return named | {"outputFacets": output_facets}
-
-
-def spark_event(kind, minute, id, name, job_type, reads=(), writes=(), sql=None, **more):
-    job = {"jobType": {"integration": "SPARK", "jobType": job_type}, "sql": {"query": sql}}
-    made = event(kind, minute, id, reads, writes, job=job, **more)
-    made["job"]["name"] = name
-    if "parent" in more:
-        made["run"]["facets"]["parent"]["job"]["name"] = "shop"
-    return made
-
-
-def query(minute, id, writes, reads=(), node=INSERT, takes=1, parent="app", **more):
-    name = f"shop.{node}.{writes['name'].rpartition('/')[2]}"
-    return [
-        spark_event(kind, at, id, name, "SQL_JOB", reads, [writes], parent=parent, **more)
-        for kind, at in (("START", minute), ("COMPLETE", minute + takes))
-    ]
 
 
 def saved(minute, id, inner, outer=None, **more):
@@ -204,28 +175,6 @@ def test_a_failed_query_is_not_hidden_by_its_wrapper(db, cli, message, said):
     assert finding["summary"] == f"failed: SparkException: {said}"
 
 
-def application(db, day, rows=1000):
-    """Add a day's run, and return its id. It loads `t`, and makes `out` from that."""
-    id, minute = str(uuid.uuid4()), day * 24 * 60
-    details = {"spark_applicationDetails": {"applicationId": f"local-17000000{day}"}}
-    counted = table("t", "OVERWRITE", outputStatistics={"rowCount": rows})
-    add(
-        db,
-        spark_event("START", minute, id, "shop", "APPLICATION", **details),
-        *query(minute + 1, f"load{day}", counted, parent=id, **details),
-        *query(minute + 3, f"sum{day}", table("out", "OVERWRITE"), [table("t")], parent=id),
-        spark_event("COMPLETE", minute + 5, id, "shop", "APPLICATION"),
-    )
-    return id
-
-
-def driver_log(cli, day, name, *lines):
-    time = to_iso(FIRST_MINUTE + (day * 24 * 3600 + 30) * SECOND)[:19].replace("T", " ")
-    headers = {"spark": time[2:].replace("-", "/"), "python": f"{time},000"}
-    Path(name).write_text("".join(f"{line.format_map(headers)}\n" for line in lines))
-    cli("ingest", name, "--timezone", "UTC")
-
-
 @pytest.mark.parametrize(
     ("name", "line", "is_linked"),
     [
@@ -308,3 +257,54 @@ def test_any_change_in_the_size_of_a_constant_input_is_a_finding(db, cli):
         add(db, *query(day * 24 * 60, f"load{day}", OVERWRITE, [rates], parent=f"app{day}"))
     [finding] = cli.json("why", "t")["findings"]
     assert finding["summary"] == "used rates.csv, whose inputStatistics.size is 841, not 840"
+
+
+def test_the_queries_that_find_a_csv_files_header_are_no_steps(db, cli):
+    def rates(*columns):
+        return dataset("/in/rates.csv", "file", schema={"fields": [{"name": n} for n in columns]})
+
+    for id, read in (("header", rates("value")), ("shown", rates("code", "rate"))):
+        add(db, spark_event("COMPLETE", 0, id, "shop.collect_limit", "SQL_JOB", [read]))
+    assert [run["id"] for run in cli.lines("runs")] == ["shown"]
+    assert "value" not in cli("history", "rates.csv").output
+
+
+def test_a_tables_lines_are_those_of_its_application_until_it_was_last_used(db, cli):
+    name = f"spark-{application(db, 1)}.log"
+    for second, text in ((30, "loading"), (150, "summing"), (270, "leaving")):
+        driver_log(cli, 1, name, f"{{python}} INFO shop: {text}", second=second)
+    assert cli.messages("t") == cli.messages("out") == ["loading", "summing"]
+    assert cli.messages("load1") == ["loading"]
+    assert "No driver log" not in cli("logs", "out", "--grep", "absent").output
+
+
+def test_a_path_in_a_table_leads_to_the_table(db, cli):
+    add(db, *SEED)
+    assert cli.json("show", "warehouse/t/")["id"] == "file:///warehouse/t@seed"
+    said = cli("impact", "warehouse/t/day=2026-03-01/part-0.parquet", status=1).output
+    assert "It lies in the dataset 'warehouse/t'" in said
+    assert "lies in" not in cli("impact", "warehouse/other/day=1", status=1).output
+
+
+def test_diff_tells_of_an_input_that_has_no_versions(db, cli):
+    for day in range(6):
+        read = dataset("/in/trips", "file")
+        read["inputFacets"] = {"inputStatistics": {"size": 9000 + day * 10}}
+        counts = {"outputStatistics": {"rowCount": 1000 + day}} if day < 5 else {}
+        details = {"spark_applicationDetails": {"applicationId": f"local-1700{day}"}}
+        made = table("t", "OVERWRITE", **counts)
+        add(db, *query(day * 24 * 60, f"load{day}", made, [read], parent=f"app{day}", **details))
+    found = {each["summary"]: each["usual"] for each in cli.json("diff", "t")["differences"]}
+    assert found == {
+        "its input trips: inputStatistics.size is 9050, not 9040": True,
+        "its output t: outputStatistics.rowCount is absent, not 1004": False,
+    }
+
+
+def test_a_lost_start_event_is_no_change_of_settings(db, cli):
+    for day in range(5):
+        details = {"spark_applicationDetails": {"appName": "Shop"}}
+        start, _ = query(day * 24 * 60, f"load{day}", OVERWRITE, parent=f"app{day}", **details)
+        _, end = query(day * 24 * 60, f"load{day}", OVERWRITE, parent=f"app{day}")
+        add(db, *([start, end] if day < 4 else [end]))
+    assert cli.json("why", "t")["findings"] == []

@@ -11,6 +11,7 @@ from curator.analysis.why.detectors.numbers import logged_numbers, numbers
 from curator.analysis.why.detectors.outcomes import outcomes
 from curator.analysis.why.detectors.requests import logged_fields, missing_services
 from curator.analysis.why.detectors.runtime import runtime_changes
+from curator.analysis.why.detectors.spark_failures import spark_failures
 from curator.analysis.why.detectors.stale import stale
 from curator.analysis.why.detectors.stopped_short import stopped_short
 from curator.analysis.why.detectors.unwritten import unwritten
@@ -20,6 +21,7 @@ from curator.analysis.why.suspect import Suspect
 # Where two detectors cite the same line, the earlier one keeps it.
 DETECTORS: list[Callable[[Case], Iterable[Suspect]]] = [
     outcomes,
+    spark_failures,
     failed_tests_near,
     warnings,
     new_lines,

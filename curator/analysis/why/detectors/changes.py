@@ -15,9 +15,9 @@ from curator.analysis.baseline.values import (
     Subject,
     Values,
     content_id,
-    may_be_setting,
     plain_text,
 )
+from curator.analysis.baseline.volumes import may_be_setting
 from curator.analysis.descriptions import differing_parts, short_label, short_version
 from curator.analysis.runs.steps import StepName
 from curator.analysis.why.case import Case
@@ -25,6 +25,7 @@ from curator.analysis.why.detectors.duplicates import duplicates_in
 from curator.analysis.why.detectors.tables import TableSuspects
 from curator.analysis.why.suspect import Suspect
 from curator.analysis.why.weights import WEIGHTS
+from curator.formats.openlineage.terms import JOB
 from curator.model.prov import vocabulary as term
 from curator.model.prov.vertices import Vertex
 
@@ -98,8 +99,7 @@ def _attributes(
     case: Case, name: StepName, runs: list[Vertex], values: Values
 ) -> Iterator[Suspect]:
     reported: dict[tuple[object, ...], Suspect] = {}
-    # A failed run has attributes that say so, and lacks those of its end.
-    ended_well = {run.id: None for run in case.facts.runs(name) if run.status == "ok"}
+    ended_well = {run.id: None for run in case.facts.runs(name) if _has_all_attributes(run)}
     for subject, given in sorted(values.columns.items()):
         is_number = isinstance(next(iter(given.values())), float)
         entities = values.entities[subject.side, subject.role] if subject.side else {}
@@ -126,6 +126,11 @@ def _attributes(
             elif reported[key].column != subject.column:
                 reported[key].column = None
     yield from reported.values()
+
+
+def _has_all_attributes(run: Vertex) -> bool:
+    """A failed run lacks the attributes of its end, and one whose START was lost those of that."""
+    return run.status == "ok" and (JOB not in run.attributes or term.START_TIME in run.attributes)
 
 
 def _of_attribute(

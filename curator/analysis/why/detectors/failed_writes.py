@@ -24,24 +24,41 @@ class FailedWrite(NamedTuple):
 
 def failed_writes(upstream: Upstream, at: int | None) -> Iterator[FailedWrite]:
     """Yield, for each table, the last run that failed after the lineage's version was made."""
-    store, lineage = upstream.links.cache.store, upstream.lineage
-    # Only OpenLineage says what a run was going to write, and each of its datasets has a scheme.
-    tables = [
-        vertex
-        for id, vertex in lineage.vertices.items()
-        if "://" in vertex.label and id not in upstream.steps and not lineage.age(id)
-    ]
-    for table in tables[:_MOST_TABLES]:
-        # A bare dataset comes before all its versions.
-        made = max(times_made(store, [table])[table.id]) if table.id != table.label else 0
+    store = upstream.links.cache.store
+    for table in tables_of(upstream):
+        made = _made_at(store, table)
         failed = [(PLANNED, table.label), (STATUS, "failed")]
         batches = store.last_active((), failed, made, END_OF_TIME, 1)
         runs = [run for batch in batches for run in batch.vertices if run.id not in upstream.steps]
         if not (runs := [run for run in runs if not was_skipped(run)]):
             continue
-        until = min(_replaced_at(store, table, made), _last_moment(upstream, table, at))
+        until = matters_until(upstream, table, at)
         if during := [run for run in runs if made < start_of(run) <= until]:
             yield FailedWrite(max(during, key=start_of), table)
+
+
+def tables_of(upstream: Upstream) -> list[Vertex]:
+    """Return the datasets of the lineage's latest run, the nearest first."""
+    lineage = upstream.lineage
+    # Only OpenLineage says what a run was going to write, and each of its datasets has a scheme.
+    return [
+        vertex
+        for id, vertex in lineage.vertices.items()
+        if "://" in vertex.label and id not in upstream.steps and not lineage.age(id)
+    ][:_MOST_TABLES]
+
+
+def matters_until(upstream: Upstream, table: Vertex, at: int | None) -> int:
+    """Return the last time at which a failure to replace this version bears on the lineage."""
+    store = upstream.links.cache.store
+    return min(
+        _replaced_at(store, table, _made_at(store, table)), _last_moment(upstream, table, at)
+    )
+
+
+def _made_at(store: Query, table: Vertex) -> int:
+    # A bare dataset comes before all its versions.
+    return max(times_made(store, [table])[table.id]) if table.id != table.label else 0
 
 
 def _replaced_at(store: Query, table: Vertex, made: int) -> int:

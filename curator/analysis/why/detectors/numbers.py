@@ -9,15 +9,13 @@ from typing import TypeAlias
 
 from curator.analysis.baseline.line_kinds import shape_of
 from curator.analysis.baseline.numbers import Departure, Series, is_no_measure
-from curator.analysis.baseline.values import (
-    INPUT,
-    OUTPUT,
-    Subject,
-    Values,
-    folder_of,
-    is_folder_role,
+from curator.analysis.baseline.values import INPUT, OUTPUT, Subject, folder_of, is_folder_role
+from curator.analysis.baseline.volumes import (
+    is_row_count,
+    is_size,
     is_size_telling,
     may_be_setting,
+    repeats_its_maker,
 )
 from curator.analysis.descriptions import first_line, number_text, short_label
 from curator.analysis.runs.steps import StepName
@@ -27,8 +25,6 @@ from curator.analysis.why.detectors.request_times import is_a_duration
 from curator.analysis.why.detectors.tables import TableSuspects
 from curator.analysis.why.suspect import Suspect
 from curator.analysis.why.weights import EFFECT, WEIGHTS
-from curator.formats.openlineage.terms import FACET
-from curator.model.prov import vocabulary as term
 from curator.model.prov.vertices import Vertex
 from curator.store.log_store import LineStart
 
@@ -133,31 +129,23 @@ def _attributes(
         for run, departure in _departures(case, runs, column):
             own = entities.get(run.id, [])
             place = run.id, subject.side, subject.role
-            is_size = subject.attribute == term.SIZE or subject.name.endswith("putStatistics.size")
-            if is_size and (place in explained or not is_size_telling(own)):
+            if is_size(subject) and (place in explained or not is_size_telling(own)):
                 continue
             # If a step here made the input, its number is reported on that step.
             is_made = made.issuperset(each.id for each in own)
-            is_made &= not subject.is_read or _is_as_written(values, subject, run.id)
+            is_made &= repeats_its_maker(values, subject, run.id)
             if subject.side == INPUT and (is_made or not case.any_in_lineage(own)):
                 continue
             if may_be_setting(subject, own) and _is_setting(column, departure, case, run):
                 continue
             # The rows say more than the size does, and they sort before it.
-            if subject.name.endswith("putStatistics.rowCount"):
+            if is_row_count(subject):
                 explained.add(place)
             said = _said_of(subject, own, column[run.id])
             suspect = _suspect(said, run, "number", repr(subject), column, departure)
             suspect.related, suspect.time = own[:1], 0 if subject.side == INPUT else None
             suspect.column = subject.column
             yield suspect
-
-
-def _is_as_written(values: Values, read: Subject, run: str) -> bool:
-    """Return whether the run read as much as its input's maker wrote, and not only a part."""
-    measure = read.part.rpartition(".")[2]
-    written = Subject(INPUT, read.role, f"{FACET}outputStatistics", measure)
-    return values.columns.get(written, {}).get(run) == values.columns[read][run]
 
 
 def logged_numbers(case: Case) -> Iterator[Suspect]:
