@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from contextlib import contextmanager
 from unittest.mock import patch
 
 import pytest
@@ -120,26 +121,35 @@ HISTORIES = {
 }
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("history", HISTORIES)
-def test_an_event_reads_only_the_edges_near_it(history, monkeypatch):
-    runs, read = 2000, Counter()
-    # This looks twice at two blocks. Half of a block is versions, and each has three edges.
-    most = 7 * BLOCK_SIZE if history == "stated" else runs
-    with connect("curator.db") as db:
+def edges_read_by_each_event(history, runs):
+    with connect(f"{runs}.db") as db:
         add_and_join(db.graph, packed(*(e for n in range(runs) for e in HISTORIES[history](n))))
-        edges_of = db.graph.edges_of
-
-        def counting(*arguments, **options):
-            read["edges"] += len(found := edges_of(*arguments, **options))
-            return found
-
-        monkeypatch.setattr(db.graph, "edges_of", counting)
         late = [] if history == "one version" else run(runs, "late", ["a"], ["a"], takes=0)
         for each in (*HISTORIES[history](runs), *run(runs * 3, "last", (), ["a"]), *late):
-            read.clear()
-            add_and_join(db.graph, packed(each))
-            assert 0 < read["edges"] < most, each
+            with counting_edges(db.graph) as read:
+                add_and_join(db.graph, packed(each))
+            yield read["edges"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("history", HISTORIES)
+def test_an_event_reads_only_the_edges_near_it(history):
+    # A search reads whole blocks, so both histories end at the same place in one.
+    shorter, longer = (edges_read_by_each_event(history, n * BLOCK_SIZE) for n in (2, 4))
+    for before, after in zip(shorter, longer, strict=True):
+        assert 0 < after <= 1.1 * before
+
+
+@contextmanager
+def counting_edges(graph):
+    read, edges_of = Counter(), graph.edges_of
+
+    def counting(*arguments, **options):
+        read["edges"] += len(found := edges_of(*arguments, **options))
+        return found
+
+    with patch.object(graph, "edges_of", counting):
+        yield read
 
 
 def test_a_new_dataset_is_never_stored_without_a_time(stores):

@@ -2,7 +2,6 @@
 
 import json
 import random
-from collections import Counter
 from pathlib import Path
 
 import psycopg
@@ -16,7 +15,9 @@ from curator.integrations import sql
 from curator.maintenance.rebuild import replay
 from curator.model.times import from_iso, now, to_iso
 from curator.store import connect
+from curator.store.sql.graph.periods import BLOCK_SIZE
 from tests.ingest.openlineage.events import add, event
+from tests.ingest.openlineage.test_busy import counting_edges
 from tests.integrations.tables import engine_on, run
 from tests.stores import needs_server, on_servers
 from tests.support import ingest
@@ -139,21 +140,21 @@ def test_any_order_of_arrival_gives_the_graph_that_a_rebuild_does(
 
 
 @pytest.mark.slow
-def test_a_batch_does_not_read_the_history_of_a_busy_table(engine, service, db, monkeypatch):
-    statements = "SELECT * FROM b", "SELECT 1 FROM a LIMIT 1", "INSERT INTO a VALUES (1)"
-    for _ in range(600):
+def test_a_batch_does_not_read_the_history_of_a_busy_table(engine, service, db):
+    statements, counts = (
+        ("SELECT * FROM b", "SELECT 1 FROM a LIMIT 1", "INSERT INTO a VALUES (1)"),
+        [],
+    )
+    for _ in range(2):
+        # A search reads whole blocks, so both histories end at about the same place in one.
+        for _ in range(BLOCK_SIZE - 1):
+            step(service, engine, "order", *statements)
+        ingest(db, service.path)
         step(service, engine, "order", *statements)
-    ingest(db, service.path)
-    step(service, engine, "order", *statements)
-    read, edges_of = Counter(), db.graph.edges_of
-
-    def counting(*arguments, **options):
-        read["edges"] += len(found := edges_of(*arguments, **options))
-        return found
-
-    monkeypatch.setattr(db.graph, "edges_of", counting)
-    ingest(db, service.path)
-    assert 0 < read["edges"] < 600
+        with counting_edges(db.graph) as read:
+            ingest(db, service.path)
+        counts.append(read["edges"])
+    assert 0 < counts[1] <= 1.1 * counts[0]
 
 
 def moved(path, namespace, new_namespace, database, new_database):
