@@ -132,7 +132,7 @@ def _send_commands(server: Any, folder: Path, records: int) -> float:
     with client, connect(folder / STORE) as store:
         for after in range(0, store.logs.last_id(), BATCH_STEPS):
             graph = read_again(store.logs.stored_events(after, after + BATCH_STEPS))[1].graph
-            commands = writer.vertex_commands(graph) + writer.index_commands(graph)
+            commands = sum(writer.index_commands(graph), writer.vertex_commands(graph))
             started, pipeline = time.perf_counter(), client.pipeline(transaction=False)
             for command in commands:
                 pipeline.execute_command(*command)

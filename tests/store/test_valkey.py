@@ -1,12 +1,15 @@
 """What is particular to Valkey and Redis."""
 
+import itertools
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from valkey.crc import key_slot
 
 from curator import Entity, Graph, WasAssociatedWith, WasDerivedFrom
 from curator.store import StoreError, connect
+from curator.store.valkey.client import ValkeyClient
 from tests.databases import PASSWORD, Cluster, Valkey, free_port
 from tests.servers import ndjson
 from tests.stores import needs_server
@@ -44,6 +47,34 @@ def test_a_hub_and_a_common_value_are_spread_over_the_shards(servers):
             members.append(sizes.execute())
     assert max(map(max, members)) < count / 30
     assert max(map(sum, members)) < 1.2 * min(map(sum, members))
+
+
+def test_removing_the_last_holders_of_a_label_spares_those_that_arrive_meanwhile(servers):
+    # So many are spread over parts.
+    old, new = ([f"{age}{n}" for n in range(70)] for age in ("old", "new"))
+    url, run = servers["valkey"].new_url(), ValkeyClient.run
+
+    def add(ids):
+        with connect("other.db", url) as other:
+            other.graph.add([Entity(id, {"prov:label": "report"}) for id in ids])
+
+    def late_run(client, commands):
+        if next(countdown) == 0:
+            add(new)
+        return run(client, commands)
+
+    for trips in itertools.count():
+        add(old)
+        countdown = itertools.count(trips, -1)
+        with patch.object(ValkeyClient, "run", late_run), connect("curator.db", url) as db:
+            db.graph.remove_vertices(old)
+            is_too_late, countdown = next(countdown) >= 0, itertools.count(1)
+            if is_too_late:
+                assert (trips > 9, db.graph.labels_from("rep", 9)) == (True, [])
+                break
+            assert {each.id for each in db.graph.find({"prov:label": "report"})} == {*new}, trips
+            assert db.graph.labels_from("rep", 9) == ["report"], trips
+            db.graph.remove_vertices(new)
 
 
 def test_a_key_is_followed_while_it_moves_to_another_shard(servers):

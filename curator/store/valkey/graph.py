@@ -59,7 +59,8 @@ class ValkeyGraphStore(KeyValueGraphStore):
         # Set the format key again, since the server may have been emptied. Write the vertices
         # before the edges, so that no reader meets an edge that lacks its ends.
         self._run([self._marking, *self._builder.vertex_commands(graph)])
-        self._run(self._builder.index_commands(graph))
+        for commands in self._builder.index_commands(graph):
+            self._run(commands)
 
     def remove_edges(self, edges: Collection[Edge]) -> None:
         remove_edges(self._client, self._keys, edges)

@@ -1,12 +1,14 @@
 """Removes edges and vertices. Lookup keys go last, so an interrupted removal can be retried."""
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import compress
+from operator import not_
 
 from curator.model.prov.edges import Edge
-from curator.model.prov.vocabulary import KINDS, LABEL
-from curator.store.keyvalue.records import End, stated_edges
-from curator.store.keyvalue.spreading import IS_SPREAD, part_of
-from curator.store.search_terms import FILE_NAME, search_terms
+from curator.model.prov.vocabulary import KINDS
+from curator.store.keyvalue.records import SUGGESTED, End, stated_edges
+from curator.store.keyvalue.spreading import IS_SPREAD, PARTS, part_of
+from curator.store.search_terms import search_terms
 from curator.store.valkey.client import Command, ValkeyClient
 from curator.store.valkey.layout import KeyLayout, bucket_of, in_bucket
 from curator.store.valkey.reader import Reader
@@ -32,22 +34,40 @@ def remove_vertices(client: ValkeyClient, keys: KeyLayout, ids: Collection[str])
     }
     client.run([c for id, *term in listings for c in _discard(keys, keys.of_term(*term), id)])
     terms = {(name, term) for _, name, term in listings}
-    labels = {term for name, term in terms if name in (LABEL, FILE_NAME)}
-    asked = [*terms | {(name, label) for label in labels for name in (LABEL, FILE_NAME)}]
-    sizes = dict(zip(asked, reader.sizes([keys.of_term(*term) for term in asked]), strict=True))
-    unused = [
-        label.encode() for label in labels if not sizes[LABEL, label] + sizes[FILE_NAME, label]
-    ]
-    emptied = [keys.of_term(*term) for term in terms if not sizes[term]]
-    emptied += [start + id for id in members for start in keys.edges.values()]
-    client.run(
-        [
-            *(("SREM", key, IS_SPREAD) for key in emptied),
-            *(("ZREM", in_bucket(keys.labels, bucket_of(label)), label) for label in unused),
-        ]
-    )
+    _unmark_emptied(client, keys, [keys.of_term(*term) for term in terms])
+    _delete_unused_labels(client, keys, {term for name, term in terms if name in SUGGESTED})
+    client.run([("SREM", start + id, IS_SPREAD) for id in members for start in keys.edges.values()])
     client.run([command for id in members for command in _delete_description(keys, id)])
     client.run([("ZREM", in_bucket(keys.last_seen, bucket_of(id)), id) for id in members])
+
+
+def _unmark_emptied(client: ValkeyClient, keys: KeyLayout, sets: list[bytes]) -> None:
+    """Take the mark from each spread set that is now empty, unless a writer has just added to it.
+
+    A writer marks a set after it adds members. So its mark lands after the removal, or else the
+    second look finds those members.
+    """
+    emptied = list(compress(sets, map(not_, Reader(client, keys).sizes(sets))))
+    unmarked = list(compress(emptied, client.run([("SREM", key, IS_SPREAD) for key in emptied])))
+    parts = [(key, keys.part(key, number)) for key in unmarked for number in PARTS]
+    in_use = compress(parts, client.run([("EXISTS", part) for _, part in parts]))
+    client.run([("SADD", key, IS_SPREAD) for key in {key for key, _ in in_use}])
+
+
+def _delete_unused_labels(client: ValkeyClient, keys: KeyLayout, labels: set[str]) -> None:
+    """Delete the labels that no vertex has, and restore those that one has just taken."""
+
+    def used(among: set[str]) -> set[str]:
+        asked = [(name, label) for label in among for name in SUGGESTED]
+        sizes = Reader(client, keys).sizes([keys.of_term(*term) for term in asked])
+        return {label for _, label in compress(asked, sizes)}
+
+    def places(some: set[str]) -> list[tuple[bytes, bytes]]:
+        return [(in_bucket(keys.labels, bucket_of(each)), each) for each in map(str.encode, some)]
+
+    unused = labels - used(labels)
+    client.run([("ZREM", key, label) for key, label in places(unused)])
+    client.run([("ZADD", key, 0, label) for key, label in places(used(unused))])
 
 
 def _delete_description(keys: KeyLayout, id: bytes) -> Iterator[Command]:

@@ -1,7 +1,7 @@
 """Turns a graph into the commands that merge it into the store."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from curator.store.keyvalue.records import NO_STATEMENT, pack, statement_text, suggested_labels
@@ -40,8 +40,12 @@ class CommandBuilder:
             commands.append(("SADD", keys.namespaces, *map(pack, graph.namespaces)))
         return commands
 
-    def index_commands(self, graph: PackedGraph) -> list[Command]:
-        """Return the commands that add the edges, in both directions, and the search terms."""
+    def index_commands(self, graph: PackedGraph) -> tuple[list[Command], list[Command]]:
+        """Return the commands that add the edges, in both directions, and the search terms.
+
+        The second list has the marks of spread sets and the labels. It must be run after the first,
+        since a removal that takes them away then looks for their members.
+        """
         keys, sets = self._keys, defaultdict[bytes, list[bytes]](list)
         # A missing end is at -1.
         ids = [*map(str.encode, graph.ids), b""]
@@ -57,23 +61,27 @@ class CommandBuilder:
         for name, (terms, positions) in graph.terms.items():
             for term, position in zip(terms, positions, strict=True):
                 sets[keys.of_term(name, term)].append(ids[position])
-        commands = list(self._add_members(sets))
+        commands, marks = self._add_members(sets)
         commands += [("HSET", in_bucket(keys.edge_sources, n), *sources[n]) for n in sources]
         for bucket, labels in by_bucket(suggested_labels(graph)).items():
             scored = (part for label in labels for part in (0, label))
-            commands.append(("ZADD", in_bucket(keys.labels, bucket), *scored))
-        return commands
+            marks.append(("ZADD", in_bucket(keys.labels, bucket), *scored))
+        return commands, marks
 
-    def _add_members(self, sets: Mapping[bytes, list[bytes]]) -> Iterator[Command]:
-        """Yield the commands that add these members, spreading the sets that have grown large."""
+    def _add_members(
+        self, sets: Mapping[bytes, list[bytes]]
+    ) -> tuple[list[Command], list[Command]]:
+        """Return the commands that add these members, and those that mark large sets as spread."""
         self._spreader.forget_quiet_sets()
+        commands, marks = list[Command](), list[Command]()
         for key, members in sets.items():
             if not self._spreader.is_busy(key, len(members)):
-                yield "SADD", key, *members
+                commands.append(("SADD", key, *members))
                 continue
             parts = defaultdict(list)
             for member in members:
                 parts[part_of(member)].append(member)
+            commands += [("SADD", self._keys.part(key, n), *parts[n]) for n in parts]
             # Mark the set every time, since the graph may have been cleared.
-            yield "SADD", key, IS_SPREAD
-            yield from (("SADD", self._keys.part(key, n), *parts[n]) for n in parts)
+            marks.append(("SADD", key, IS_SPREAD))
+        return commands, marks
