@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from math import isfinite
 from typing import Literal
 
@@ -15,7 +16,10 @@ from curator.analysis.reply import Row, row_time
 from curator.analysis.reply_fields import Internal, Link, Time
 from curator.analysis.runs.imported import imported, with_stated_times
 from curator.analysis.runs.liveness import PRESUMED_DEAD, RUNNING, UNFINISHED, Life, lives_of
+from curator.analysis.runs.spark_crashes import Crash, crashes_of, may_have_crashed
 from curator.analysis.runs.steps import duration_of, end_of, last_lines, start_of, stated_start
+from curator.formats.openlineage.spark import SPARK
+from curator.formats.openlineage.terms import INTEGRATION
 from curator.model.event import LEVELS, Event, EventKind
 from curator.model.line import read_line
 from curator.model.prov import vocabulary as term
@@ -35,7 +39,7 @@ STATUSES = {
     UNFINISHED: {RUNNING, PRESUMED_DEAD, UNFINISHED},
 }
 _OF_OPEN_RUNS = RUNNING, "dead", UNFINISHED
-_GROWTH = 4
+_GROWTH, _SPARK_RUNS = 4, 5000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,8 +68,7 @@ class RunFilter:
     @property
     def attributes(self) -> dict[str, str]:
         """Return the whole values that a run must have, by which the index can find it."""
-        failed = {term.STATUS: "failed"} if self.status == "failed" else {}
-        return failed if self.partial else self.texts | failed
+        return {} if self.partial else self.texts
 
     def position(self, activity: Vertex) -> tuple[int, str]:
         """Return the key by which runs are sorted and paged, the greatest first."""
@@ -73,11 +76,16 @@ class RunFilter:
 
     def admits(self, activity: Vertex) -> bool:
         """Return whether the activity matches, as far as its vertex alone can tell."""
+        status = activity.status or UNFINISHED
         return (
             "activity" in activity.kinds
             and has_values(activity.attributes, {k: [v] for k, v in self.attributes.items()})
             and (not self.partial or self._has_parts(activity, self.texts))
-            and (not self.status or (activity.status or UNFINISHED) in {UNFINISHED, self.status})
+            and (
+                self.status in (None, "", status)
+                or status == UNFINISHED
+                or may_have_crashed(activity)
+            )
             and (self.after is None or self.position(activity) < self.after)
             and (self.until is None or start_of(activity) <= self.until)
         )
@@ -154,6 +162,7 @@ def runs(
     """Return the runs that match the filter, and the position of the last if more follow it."""
     wanted = limit + 1 if limit else 0
     chosen, lives, seen = list[Vertex](), dict[str, Life](), set[str]()
+    crashes: dict[str, Crash] = {}
     for candidates, horizon in _candidates(database.graph, where, wanted or sys.maxsize):
         timed = with_stated_times(database.graph, [c for c in candidates if c.id not in seen])
         seen.update(each.id for each in timed)
@@ -161,6 +170,9 @@ def runs(
         is_sure = not where.status and where.since is None
         admitted = admitted[: wanted or None] if is_sure else admitted
         lives |= lives_of(database, admitted)
+        crashes |= crashes_of(database, admitted)
+        crashed = (each for each in admitted if each.id in crashes)
+        lives |= {run.id: _life(run, {})._replace(state="failed") for run in crashed}
         chosen += [each for each in admitted if where.admits_life(_life(each, lives))]
         chosen = sorted(chosen, key=where.position, reverse=True)[: wanted or None]
         is_full = limit and len(chosen) > limit
@@ -168,7 +180,7 @@ def runs(
             break
     page = chosen[: limit or None]
     last = where.position(page[-1]) if len(page) < len(chosen) else None
-    return _described(database, page, lives), last
+    return _described(database, page, lives, crashes), last
 
 
 def _life(activity: Vertex, lives: dict[str, Life]) -> Life:
@@ -202,8 +214,14 @@ def _last_active(graph: Query, where: RunFilter, size: int) -> Iterator[Batch]:
     since = EARLIEST if where.since is None else where.since
     ends = where.until, where.after[0] if where.after else None
     until = min((time for time in ends if time is not None), default=END_OF_TIME)
-    # The store begins with the first term, and a failure is rarer than a name.
-    terms = sorted(where.attributes.items(), key=lambda each: each[0] != term.STATUS)
+    terms = list(where.attributes.items())
+    if where.status == "failed":
+        # Only its log shows that a Spark application has failed, so no index lists it.
+        sparks = graph.last_active((), [(INTEGRATION, SPARK), *terms], since, until, _SPARK_RUNS)
+        found = (run for batch in sparks for run in batch.vertices)
+        yield Batch(list(islice(found, _SPARK_RUNS)), END_OF_TIME)
+        # The store begins with the first term, and a failure is rarer than a name.
+        terms.insert(0, (term.STATUS, "failed"))
     batches = graph.last_active((), terms, since, until, size)
     if not (where.partial and (where.name or where.service)):
         yield from batches
@@ -220,7 +238,9 @@ def _last_active(graph: Query, where: RunFilter, size: int) -> Iterator[Batch]:
         yield from graph.last_active(names, terms, since, until, size)
 
 
-def _described(database: Database, activities: list[Vertex], lives: dict[str, Life]) -> list[Run]:
+def _described(
+    database: Database, activities: list[Vertex], lives: dict[str, Life], crashes: dict[str, Crash]
+) -> list[Run]:
     ids, logs = [activity.id for activity in activities], database.logs
     levels = logs.count_by_activity(LogFilter(activities=ids))
     progress = last_lines(logs, ids, 1, LogFilter(only_provenance=True))
@@ -240,7 +260,7 @@ def _described(database: Database, activities: list[Vertex], lives: dict[str, Li
             activity.text(term.SERVICE),
             activity.text(term.HOST),
             state or None,
-            failure_of(activity) or None,
+            crashes[id].summary if id in crashes else failure_of(activity) or None,
             Time(start),
             None if end is None else Time(end),
             Time(last_sign if id in lives else activity.last_seen or 0),

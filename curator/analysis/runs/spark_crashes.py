@@ -4,16 +4,22 @@ The listener reports every application as complete, and often the query that fai
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import NamedTuple
 
+from curator.analysis.baseline.spark_lines import is_spark_run
+from curator.analysis.descriptions import first_line
+from curator.analysis.runs.steps import start_of
 from curator.formats.openlineage.spark import cause_in
 from curator.model.event import TRACEBACK, Event
-from curator.store import LogFilter
+from curator.model.prov.vertices import Vertex
+from curator.model.prov.vocabulary import PARENT
+from curator.model.times import SECOND
+from curator.store import Database, LogFilter
 from curator.store.log_store import EventReader
 
-_MOST_ERRORS = 5000
+_MOST_ERRORS, _MOST_QUERIES = 5000, 100
 _WRAPPERS = "Py4JJavaError", "PythonException"
 
 # Only the traceback of the script itself begins in a module. A task's begins in Spark's worker.
@@ -33,6 +39,29 @@ class Crash(NamedTuple):
     text: str
     # The lines that hold it. A traceback has no header, so it may end an unrelated line.
     events: list[Event]
+
+    @property
+    def summary(self) -> str:
+        return f"{self.error}: {first_line(self.text, 160)}".removesuffix(": ")
+
+
+def may_have_crashed(run: Vertex) -> bool:
+    return is_spark_run(run) and run.status == "ok"
+
+
+def crashes_of(database: Database, runs: Iterable[Vertex]) -> dict[str, Crash]:
+    """Return the crash of each of these that is reported as complete, but ended in an exception."""
+    ids = [run.id for run in runs if may_have_crashed(run)]
+    if not (found := last_crashes(database.logs, ids) if ids else {}):
+        return {}
+    queries = database.graph.samples(PARENT, found, _MOST_QUERIES)
+
+    def is_outlived(id: str) -> bool:
+        # The log's times are cut to whole seconds.
+        after = (found[id].events[0].time or 0) + SECOND
+        return any(start_of(query) >= after for query in queries.get(id, ()))
+
+    return {id: crash for id, crash in found.items() if not is_outlived(id)}
 
 
 def last_crashes(logs: EventReader, applications: Collection[str]) -> dict[str, Crash]:

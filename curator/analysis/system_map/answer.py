@@ -133,7 +133,9 @@ def system_map(
     _drop_import_times(database, nodes)
     if steps.is_cut:
         caveats.insert(0, f"Only the {MOST_STEPS:,} steps that ran last were read.")
-    in_order = sorted(nodes.values(), key=lambda node: (node.service or "", node.time or 0))
+    in_order = sorted(
+        nodes.values(), key=lambda n: (n.service or "", n.time or 0, n.kind != "step", n.key)
+    )
     link = link_of(since=time_in_link(since), until=history_until)
     return SystemMap(
         Time(min(steps.since, end)),
@@ -231,7 +233,7 @@ def _dataset_nodes(
                 for entity in entities:
                     if name := names.of(entity):
                         uses[name, bool(is_written)].setdefault(run, []).append(entity)
-    for name in dict.fromkeys(name for name, _ in list(uses)):
+    for name in sorted({name for name, _ in uses}):
         key, written, read = f"dataset:{name}", uses[name, True], uses[name, False]
         for reader in sorted(set(filter(None, map(steps.key_of, read)))):
             nodes[reader].causes.append(key)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from curator.analysis.baseline.facts import Touched
 from curator.analysis.baseline.values import parts_of
 from curator.analysis.runs.liveness import PRESUMED_DEAD, RUNNING, states_of
+from curator.analysis.runs.spark_crashes import crashes_of
 from curator.analysis.runs.steps import start_of
 from curator.formats.openlineage.data_tests import failed_tests
 from curator.formats.openlineage.terms import FACET, TEST, was_skipped
@@ -19,6 +20,7 @@ SKIPPED = "skipped"
 def outcomes_of(database: Database, runs: Iterable[Vertex]) -> dict[str, str]:
     """Return each run's status or liveness. dbt reports what it has skipped as a failure."""
     states = states_of(database, runs := list(runs))
+    states |= dict.fromkeys(crashes_of(database, runs), "failed")
     for run in (run for run in runs if run.status == "failed"):
         if was_skipped(run) or (TEST in run.attributes and not failed_tests(run)):
             states[run.id] = SKIPPED

@@ -81,6 +81,22 @@ def test_the_failure_is_told_of_the_run_and_only_of_the_tables_that_it_left_stal
     assert unusual(cli, "out") == []
 
 
+def test_runs_the_history_and_the_map_show_it_as_failed(db, cli):
+    healthy(db, cli, 1, 2, 3)
+    id = short_run(db, cli, 4, NO_PATH, writes=counted("t"))
+
+    def listed(*options):
+        return {run["id"]: (run["status"], run["failure"]) for run in cli.lines("runs", *options)}
+
+    assert listed("--status=failed") == {id: listed()[id]} == {id: ("failed", SAID)}
+    assert listed("--status=ok").keys() == listed().keys() - {id}
+    entries = cli.json("history", id)["entries"]
+    assert [entry["status"] for entry in entries] == ["ok", "ok", "ok", "failed"]
+    answer = cli.json("map", "--until=2026-03-06T12:00:00Z")
+    assert [node["name"] for node in answer["nodes"] if node["state"] == "failed"] == ["shop"]
+    assert [SAID in each["summary"] for each in answer["alerts"]] == [True]
+
+
 def test_a_failure_that_goes_on_is_dated(db, cli):
     healthy(db, cli, 1, 2, 3, 4)
     for day in (5, 6, 7):

@@ -1,6 +1,5 @@
 """The commands give the same answers as on SQLite, and say what is wrong with a set-up."""
 
-import json
 import os
 import re
 import subprocess
@@ -53,19 +52,12 @@ def test_real_data_gives_the_same_answers_as_on_sqlite(cli, corpus, url, source)
         said = cli(*words, "--json").stdout
         return re.sub(r"[\d-]+T[\d:.]+Z", lambda time: min(time[0], started), said)
 
-    def map_of(store):
-        """Nodes that tie are in the order of the store's edges, which no store promises."""
-        found = json.loads(answer("map", *store))
-        nodes = {each["key"]: each | {"causes": set(each["causes"])} for each in found["nodes"]}
-        return found | {"nodes": nodes}
-
     for store in stores:
         cli("import", corpus / events, *store)
         cli("ingest", corpus / logs, *store)
     questions = [(ask, name) for ask in ("why", "ancestors", "impact") for name in names]
-    for question in (*questions, ("runs",)):
+    for question in (*questions, ("runs",), ("map",)):
         assert answer(*question, *stores[1]) == answer(*question, *stores[0]) != "", question
-    assert map_of(stores[1]) == map_of(stores[0])
 
 
 def test_copy_and_rebuild_work_to_it_and_from_it(cli, url):

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from curator.analysis.baseline.spark_lines import is_spark_run
 from curator.analysis.dataset_contents import volume_of
-from curator.analysis.descriptions import first_line, short_label
+from curator.analysis.descriptions import short_label
 from curator.analysis.lineage.history import undated
 from curator.analysis.lineage.walk import links_of
-from curator.analysis.runs.spark_crashes import Crash, last_crashes
+from curator.analysis.runs.spark_crashes import Crash, crashes_of, last_crashes
 from curator.analysis.runs.steps import end_of, start_of
 from curator.analysis.upstream import Upstream
 from curator.analysis.why.case import Case
@@ -17,7 +17,7 @@ from curator.analysis.why.weights import WEIGHTS
 from curator.formats.openlineage.terms import PLANNED
 from curator.model.prov.vertices import Vertex
 from curator.model.prov.vocabulary import PARENT
-from curator.model.times import END_OF_TIME, SECOND
+from curator.model.times import END_OF_TIME
 from curator.store.graph_store import Sizes
 
 _MOST_APPLICATIONS, _MOST_QUERIES = 50, 1000
@@ -52,7 +52,7 @@ class _Failures:
 
     def in_this_run(self, application: Vertex) -> Iterator[Suspect]:
         """Yield the crash as that of the write that it broke off, or of the whole application."""
-        if application.status != "ok" or not (crash := self._crash(application)):
+        if not (crash := self._crash(application)):
             return
         queries = self._queries([application])[application.id]
         if queries and queries[-1].status == "failed":
@@ -110,20 +110,13 @@ class _Failures:
             return
 
     def _crash(self, application: Vertex) -> Crash | None:
-        """Return the application's last exception, unless it went on to another query."""
-        if crash := last_crashes(self._case.database.logs, [application.id]).get(application.id):
-            starts = map(start_of, self._queries([application])[application.id])
-            # The log's times are cut to whole seconds.
-            if max(starts, default=0) < (crash.events[0].time or 0) + SECOND:
-                return crash
-        return None
+        return crashes_of(self._case.database, [application]).get(application.id)
 
     def _suspect(self, application: Vertex, what: str, crash: Crash) -> Suspect:
         others = [run.id for run in self._case.baseline.of_step(application).all]
         theirs = last_crashes(self._case.database.logs, others) if others else {}
         alike = {id for id, each in theirs.items() if each.error == crash.error}
-        summary = f"{what}: {crash.error}: {first_line(crash.text, 160)}".removesuffix(": ")
-        weight = WEIGHTS["failed"]
+        summary, weight = f"{what}: {crash.summary}", WEIGHTS["failed"]
         return Suspect("failed", summary, application, weight, crash.error, alike, crash.events)
 
     def _queries(self, applications: list[Vertex]) -> dict[str, list[Vertex]]:
