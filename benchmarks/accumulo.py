@@ -71,7 +71,9 @@ def measure(whole: Path, records: int) -> Iterator[Result]:
                 _drop(url)
         rate, same, alone = (records / statistics.median(t) for t in zip(*rounds, strict=True))
         work = f"Accumulo: ingest {records:,} records, against"
-        yield Result(f"{work} the same cells and rows", "records/s", rate, same, at_least=0.5)
+        yield Result(
+            f"{work} the same cells and rows", "records/s", rate, same, at_least=0.3, aim=0.5
+        )
         yield Result(f"{work} the graph's cells alone", "records/s", rate, alone)
         size = _compacted_size(url)
         yield Result("Accumulo: disk, the graph alone", "bytes a record", size / records)

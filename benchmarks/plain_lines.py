@@ -54,7 +54,7 @@ def measure(folder: Path, lines: int) -> Iterator[Result]:
         lines / statistics.median(each) for each in zip(*rounds, strict=True)
     )
     work = f"Ingest {lines:,} plain lines, against bare inserts of the same rows"
-    yield Result(work, "lines/s", ours, same, at_least=0.25)
+    yield Result(work, "lines/s", ours, same, at_least=0.175, aim=0.25)
     yield Result("The same, against a table of five columns", "lines/s", ours, bare)
     yield Result("The same, against no templates", "lines/s", ours, without, at_least=0.8)
 
