@@ -1,6 +1,6 @@
 Gem::Specification.new do |spec|
   spec.name = "fluent-plugin-curator"
-  spec.version = "0.1.0"
+  spec.version = "0.2.0"
   spec.summary = "Fluentd output and filter for Curator: lineage and logs, joined"
   spec.authors = ["The Curator project"]
   spec.files = Dir["README.md", "lib/**/*.rb", base: __dir__]

@@ -4,7 +4,7 @@
 
   <groupId>curator</groupId>
   <artifactId>curator-logger</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Curator's logger for Java</name>
   <description>Writes W3C PROV records into a service's logs, through SLF4J.</description>
 

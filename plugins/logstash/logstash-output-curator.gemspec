@@ -1,6 +1,6 @@
 Gem::Specification.new do |spec|
   spec.name = "logstash-output-curator"
-  spec.version = "0.1.0"
+  spec.version = "0.2.0"
   spec.summary = "Logstash output for Curator: lineage and logs, joined"
   spec.authors = ["The Curator project"]
   # lib/curator_prov links to the fluentd gem's, and ** does not follow a link.
