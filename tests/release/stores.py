@@ -1,10 +1,11 @@
 """`python -m tests.release.stores` writes this version's stores into a folder beside this file.
 
-They hold a file's receipt, a document, rejects, a cursor, an archive and an erasure.
+They hold a file's receipt, a document, rejects, a cursor, an archive, an erasure and an index.
 """
 
 import json
 import logging
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -17,9 +18,13 @@ from unittest.mock import patch
 
 from curator import Entity, Literal, link_logs
 from curator.store import LogFilter, connect
+from curator.store.accumulo.client import Span
+from curator.store.sql.totals.tree import LEAF_IDS
 from tests.databases import PASSWORD, program
 from tests.stores import Servers, options
-from tests.support import CURATOR, Service
+from tests.support import CURATOR, ROOT, Service
+from tests.systems.accumulo.cluster import JARS, MiniCluster
+from tests.systems.accumulo.tables import client_of
 
 BACKENDS = "sqlite", "postgresql", "mariadb", "valkey"
 QUESTIONS = {
@@ -29,9 +34,12 @@ QUESTIONS = {
     "found": ["find", "size=7"],
     "patterns": ["logs", "--pattern=read <*> rows"],
     "rejects": ["rejects"],
+    "searched": ["logs", "--grep=render failed"],
+    "counted": ["logs", "--patterns"],
 }
 # A store remembers where its files were, so they are made where no one's home shows.
 PLACE = Path(tempfile.gettempdir(), "curator-release")
+_ALL_ROWS = Span((b"",), (b"\xff",))
 _DOCUMENT = """document
 prefix ex <http://example.org/>
 default <urn:curator:>
@@ -54,7 +62,20 @@ def main():
             db, graph = (logs, None) if backend == "sqlite" else servers.urls(backend, logs)
             _fill(Path(backend), db, graph)
             _dump(backend, servers, db, graph)
+        _write_accumulo()
     shutil.move(PLACE, kept)
+
+
+def _write_accumulo():
+    """It needs the jars that `make test-systems` installs."""
+    os.environ["CLASSPATH"] = str(JARS / "*")
+    Path("accumulo").mkdir()
+    with MiniCluster() as cluster:
+        _fill(Path("accumulo"), logs := "accumulo/store.sqlite", graph := cluster.new_url())
+        _vacuum(logs)
+        with client_of(graph) as client:
+            cells = [[part.hex() for part in cell] for cell in client.scan([_ALL_ROWS], [])]
+    Path("accumulo/dump.json").write_text(json.dumps(cells) + "\n")
 
 
 def _write_log():
@@ -75,12 +96,15 @@ def _write_log():
             with prov.activity("render", used="x" * 500):
                 raise ValueError("no template")
         except ValueError as error:
-            # Frames would name the folder that the project is in.
-            log.error("render failed", exc_info=error.with_traceback(None))
+            log.error("render failed", exc_info=error)
         prov.log(Entity("settings"), bundle="review")
         nightly.generated("report")
-    log.info("@prov: {broken")
+    log.info("BROKEN")
     shop.close()
+    # The frames of a traceback name the folder that the project is in.
+    text = shop.path.read_text().replace(f"{ROOT}/", "")
+    # The logger would escape this marker.
+    shop.path.write_text(text.replace("BROKEN", "@prov: {broken"))
 
 
 def _fill(folder, db, graph):
@@ -95,6 +119,9 @@ def _fill(folder, db, graph):
         cursor.commit(cursor.read(1).position)
         *_, middle = database.logs.events(LogFilter(text="read 12 rows"))
     curator("archive", f"--before={middle.to_dict()['time']}", f"--to={folder}/archive")
+    # Only a full range of ids has an index and totals.
+    with connect(db, graph) as database, database.logs.transaction() as transaction:
+        transaction.restore([], {}, LEAF_IDS)
     curator("import", "bank.provn")
     answers = {name: lines_of(curator(*words)) for name, words in QUESTIONS.items()}
     (folder / "answers.json").write_text(json.dumps(answers) + "\n")
@@ -104,10 +131,14 @@ def lines_of(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
+def _vacuum(db):
+    with closing(sqlite3.connect(db)) as store:
+        store.execute("VACUUM")
+
+
 def _dump(backend, servers, db, graph):
     if backend in ("sqlite", "valkey"):
-        with closing(sqlite3.connect(db)) as store:
-            store.execute("VACUUM")
+        _vacuum(db)
     if backend == "valkey":
         prefix = graph.rpartition("=")[2].encode()
         with servers[backend].admin() as client:

@@ -53,7 +53,11 @@ def test_there_is_a_release():
 @pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 def test_a_released_store(release, backend, servers, cli):
     shutil.copytree(release, ".", dirs_exist_ok=True)
-    urls = restored(backend, servers)
+    check_whole(backend, restored(backend, servers), cli)
+
+
+def check_whole(backend, urls, cli):
+    """Asks a release's store, in the working folder, what that release was asked."""
     store, promised = options(*urls), json.loads(Path(backend, "answers.json").read_text())
     made_in = Path(promised["events"][0]["origin"]).parent / backend
     cli("archive", f"--moved-from={made_in}/archive", f"--to={backend}/archive", *store)
@@ -68,7 +72,7 @@ def test_a_released_store(release, backend, servers, cli):
     cli("index", *store)
     with connect(*urls) as database:
         blocks, pending = database.logs.index_progress()
-        assert (blocks, pending) == (len(database.logs.segments()), 0)
+        assert (blocks >= len(database.logs.segments()), pending) == (True, 0)
         old = next(event for event in database.logs.events() if event.segment)
         assert old in database.logs.events(LogFilter(text=old.message.upper()))
     cli("archive", "--check", *store)
