@@ -36,7 +36,8 @@ from benchmarks.workload import STEP_RECORDS
 
 # These read the log and the store that `ingest` makes.
 AFTER_INGEST = {"traverse": traversals, "scale": scale, "serve": serve, **backends.PARTS}
-AFTER_INGEST |= {"accumulo": accumulo, "explore": explorer}
+# The explorer's targets are times, and it has missed one when it ran straight after the cluster.
+AFTER_INGEST |= {"explore": explorer, "accumulo": accumulo}
 PARTS = {
     "write": logger,
     "integrate": integrations,
