@@ -36,7 +36,7 @@ from benchmarks.workload import STEP_RECORDS
 
 # These read the log and the store that `ingest` makes.
 AFTER_INGEST = {"traverse": traversals, "scale": scale, "serve": serve, **backends.PARTS}
-# The explorer's targets are times, and it has missed one when it ran straight after the cluster.
+# The explorer's targets are times, so it runs before Accumulo's cluster can load the machine.
 AFTER_INGEST |= {"explore": explorer, "accumulo": accumulo}
 PARTS = {
     "write": logger,

@@ -159,7 +159,7 @@ class Ranges:
 
 
 def _can_show_outliers(points: Sequence[Point]) -> bool:
-    """Return whether the points are enough to tell an outlier. Five are, if four are equal."""
+    """Return whether an outlier can be recognised, which takes six points or four equal ones."""
     return len(points) >= 6 or max(Counter(value for _, value in points).values()) >= 4
 
 

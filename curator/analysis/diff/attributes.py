@@ -118,7 +118,7 @@ class Attributes:
 
 
 def _title(subject: Subject) -> str:
-    """Return the subject's name. What a run states of a read is told as a value of that input."""
+    """Return the subject's name. A facet of one of the run's inputs is named after that input."""
     dataset, found, name = subject.part.partition(".facets.")
     return f"its input {dataset}: {name}" if subject.is_listed_by_role and found else subject.name
 

@@ -15,7 +15,7 @@ _ONE_BATCH = 0.02
 _SHORTEST_PERIOD = 30 * SECOND
 # A step is overdue once its longest pause is past, and this share of its period as well.
 _GRACE = 0.5
-# A step is resting if it fell silent at the same time, for as long, one of these ago.
+# A step is not overdue if it had the same pause a day or a week earlier.
 _CYCLES = DAY, 7 * DAY
 # A period is rounded to the largest of these that it has ten of.
 _UNITS = HOUR, 300 * SECOND, 60 * SECOND, 10 * SECOND, SECOND

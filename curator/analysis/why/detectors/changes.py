@@ -129,7 +129,7 @@ def _attributes(
 
 
 def _has_all_attributes(run: Vertex) -> bool:
-    """A failed run lacks the attributes of its end, and one whose START was lost those of that."""
+    """Return whether the run succeeded and, if it is from OpenLineage, its START event arrived."""
     return run.status == "ok" and (JOB not in run.attributes or term.START_TIME in run.attributes)
 
 

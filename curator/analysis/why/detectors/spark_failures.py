@@ -51,7 +51,7 @@ class _Failures:
         self._links = case.upstream.links if case.upstream else links_of(case.database.graph)
 
     def in_this_run(self, application: Vertex) -> Iterator[Suspect]:
-        """Yield the crash as that of the write that it broke off, or of the whole application."""
+        """Yield the application's crash, naming the write that it interrupted if there is one."""
         if not (crash := self._crash(application)):
             return
         queries = self._queries([application])[application.id]
